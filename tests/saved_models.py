@@ -1,9 +1,13 @@
 """Small models that between them hold every class that can be saved. Run this to store those of a new format."""
 
+import copy
 import pickle
 from pathlib import Path
 
+import joblib
 import numpy as np
+import pandas as pd
+import skops.io
 from problems import problem
 
 from dbcfast import DissimilarityClassifier, DissimilaritySpace, prototypes
@@ -14,6 +18,22 @@ from dbcfast.prototypes import CNN, Chain, Given, KCentres, RandomC, Recursive
 from dbcfast.reduction import DirectLDA, HeteroscedasticLDA, PseudoEuclidean
 
 FOLDER = Path(__file__).parent / "saved"
+SCHEMES = sorted(set(prototypes.__all__) - {"Chain", "Given", "Recursive", "Selector"})
+
+
+def data(kind):
+    """The objects and labels of `problem`, or of a variant of one."""
+    if kind == "mixed features":
+        X = np.random.RandomState(0).normal(size=(1200, 4))
+        return X, np.abs(X.sum(axis=1)) > 1
+    X, y, _ = problem(
+        {"named": "vectors", "float32": "vectors", "wide": "vectors", "named matrix": "matrix"}.get(kind, kind)
+    )
+    if kind == "wide":
+        return np.hstack([X, np.random.RandomState(0).normal(size=(60, 46))])[:18], y[:18]
+    if kind.startswith("named"):
+        return pd.DataFrame(X).add_prefix("column "), y
+    return X.astype(np.float32) if kind == "float32" else X, y
 
 
 def unfitted():
@@ -29,26 +49,67 @@ def unfitted():
         "matrix": (DissimilarityClassifier("precomputed", Given([5, 0, 1])), "matrix"),
         "callable": (DissimilarityClassifier(problem("callable")[2], 6), "callable"),
         "embedding": (PseudoEuclidean(n_components=2), "matrix"),
+        "full map": (DissimilarityClassifier(prototypes=6), "mixed features"),
+        "single precision": (DissimilarityClassifier(prototypes=6), "float32"),
+        "low rank": (DissimilarityClassifier(Mahalanobis(), 6), "wide"),
+        "pooled": (DissimilaritySpace(Mahalanobis("pooled", 0.1), 6), "float32"),
+        "named default": (DissimilarityClassifier(prototypes=6), "named"),
+        "named space": (DissimilaritySpace(prototypes=6), "named"),
+        "named matrix": (DissimilarityClassifier("precomputed", 6), "named matrix"),
+        "named ridge": (LeaveOneOutRidge(class_weight={"a": 2}), "named"),
+        "named LDA": (RegularizedLDA(), "named"),
+        "named QDA": (RegularizedQDA(), "named"),
+        "named reducer": (DirectLDA(), "named"),
+        "string selector": (Recursive(CNN(metric="levenshtein"), max_size=30), "strings"),
+        "set selector": (Chain([Given(range(9)), CNN()], metric="hausdorff"), "sets"),
     }
     for metric in ("sqeuclidean", "correlation", "hamming", "median"):
         models[metric] = DissimilaritySpace(metric, 3), "vectors"
-    for name in sorted(set(prototypes.__all__) - {"Chain", "Given", "Recursive", "Selector"}):
-        models[name] = DissimilaritySpace(prototypes=getattr(prototypes, name)()), "vectors"
+    for name in SCHEMES:
+        models[f"fitted {name}"] = getattr(prototypes, name)(), "named"
     return models
 
 
 def output(model, kind):
-    objects = problem(kind)[0][:5]
+    """What the model gives for five objects. For a selector, the size of each prototype."""
+    if isinstance(model, prototypes.Selector):
+        return np.array([len(item) if isinstance(item, str) else item.sum() for item in model.prototypes_])
+    objects = data(kind)[0][:5]
     return np.asarray(model.predict_proba(objects) if hasattr(model, "predict") else model.transform(objects))
 
 
+def readings(model, kind):
+    """Its documented attributes and further results, as plain arrays."""
+    found = {name: getattr(model, name, None) for name in ATTRIBUTES}
+    X, y = data(kind)
+    if hasattr(model, "explain"):
+        why = model.explain(X[:5], 2)
+        found |= {name: getattr(why, name) for name in ("nearest", "dissimilarities", "margins", "contributions")}
+    if hasattr(model, "partial_fit") and model.class_weight != "balanced":
+        found["regression after partial_fit"] = _regression(copy.deepcopy(model).partial_fit(X[:9], y[:9]))
+    return {name: np.asarray(value) for name, value in found.items() if value is not None}
+
+
+ATTRIBUTES = ["classes_", "feature_names_in_", "n_features_in_", "prototype_labels_", "prototype_indices_"]
+ATTRIBUTES += ["linear_map_", "feature_weights_", "alpha_", "coef_", "components_"]
+
+
+def _regression(model):
+    classifier = getattr(model, "classifier_", model)
+    return next(
+        getattr(classifier, name) for name in ("ridge_coef_", "coef_", "whiteners_") if hasattr(classifier, name)
+    )
+
+
 def fitted():
-    """Each fitted model by name, with its kind of problem and its output."""
-    models = {name: (model.fit(*problem(kind)[:2]), kind) for name, (model, kind) in unfitted().items()}
-    return {name: (model, kind, output(model, kind)) for name, (model, kind) in models.items()}
+    """Each fitted model by name, with its kind of problem, its output and its readings."""
+    models = {name: (model.fit(*data(kind)), kind) for name, (model, kind) in unfitted().items()}
+    return {name: (model, kind, output(model, kind), readings(model, kind)) for name, (model, kind) in models.items()}
 
 
 if __name__ == "__main__":
-    FOLDER.mkdir(exist_ok=True)
-    with (FOLDER / f"format-{FORMAT_VERSION}.pickle").open("xb") as file:
-        pickle.dump(fitted(), file, protocol=4)
+    models, folder = fitted(), FOLDER / f"format-{FORMAT_VERSION}"
+    folder.mkdir()
+    (folder / "models.pickle").write_bytes(pickle.dumps(models, protocol=4))
+    joblib.dump(models, folder / "models.joblib")
+    skops.io.dump(models, folder / "models.skops", compression=8)

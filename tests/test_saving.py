@@ -14,6 +14,17 @@ from sklearn.base import clone
 from dbcfast._model import FORMAT_VERSION
 
 
+def load_skops(path):
+    return skops.io.load(path, trusted=skops.io.get_untrusted_types(file=path))
+
+
+LOADERS = {
+    ".pickle": lambda path: pickle.loads(path.read_bytes()),
+    ".joblib": lambda path: joblib.load(path, mmap_mode="r"),
+    ".skops": load_skops,
+}
+
+
 def by_pickle(model, path):
     return pickle.loads(pickle.dumps(model))
 
@@ -25,7 +36,7 @@ def by_joblib(model, path):
 
 def by_skops(model, path):
     skops.io.dump(model, path)
-    return skops.io.load(path, trusted=skops.io.get_untrusted_types(file=path))
+    return load_skops(path)
 
 
 every_way = pytest.mark.parametrize("round_trip", [by_pickle, by_joblib, by_skops])
@@ -39,13 +50,13 @@ def models():
 @every_way
 @pytest.mark.parametrize("name", saved_models.unfitted())
 def test_a_round_trip_changes_no_bit(models, name, round_trip, tmp_path):
-    model, kind, expected = models[name]
+    model, kind, expected, _ = models[name]
     assert_array_equal(saved_models.output(round_trip(model, tmp_path / "model"), kind), expected)
 
 
 @every_way
 def test_a_loaded_model_goes_on_learning(models, round_trip, tmp_path):
-    model, kind, _ = models["strings"]
+    model, kind, *_ = models["strings"]
     X, y, _ = problem(kind)
     loaded = round_trip(model, tmp_path / "model").partial_fit(X, y)
     assert_allclose(loaded.predict_proba(X), copy.deepcopy(model).partial_fit(X, y).predict_proba(X))
@@ -59,10 +70,25 @@ def test_a_newer_format_is_refused(models, round_trip, tmp_path):
         round_trip(model, tmp_path / "model")
 
 
-@pytest.mark.parametrize("version", range(1, FORMAT_VERSION + 1))
-def test_stored_models_load_whole_and_predict_the_same(models, version):
-    stored = pickle.loads((saved_models.FOLDER / f"format-{version}.pickle").read_bytes())
-    for name, (model, kind, expected) in stored.items():
-        assert_allclose(saved_models.output(model, kind), expected, rtol=1e-9, atol=1e-12, err_msg=name)
-        assert vars(model).keys() == vars(models[name][0]).keys(), name
+def test_every_format_is_stored_in_every_way():
+    for version in range(1, FORMAT_VERSION + 1):
+        assert {path.suffix for path in (saved_models.FOLDER / f"format-{version}").iterdir()} == set(LOADERS)
+
+
+@pytest.mark.parametrize("path", sorted(saved_models.FOLDER.glob("*/*")), ids=lambda path: "/".join(path.parts[-2:]))
+def test_stored_models_load_whole_and_give_the_same_results(path):
+    for name, (model, kind, expected, *readings) in LOADERS[path.suffix](path).items():
+        # The instruction sets round float32 differently.
+        tolerance = {"rtol": 1e-4, "atol": 1e-4} if kind == "float32" else {"rtol": 1e-9, "atol": 1e-12}
+        assert_allclose(saved_models.output(model, kind), expected, err_msg=name, **tolerance)
+        assert vars(model).keys() == vars(clone(model).fit(*saved_models.data(kind))).keys(), name
+        assert model.format_version_ == FORMAT_VERSION
         assert repr(clone(model)) == repr(model)
+        for stored in readings:
+            found = saved_models.readings(model, kind)
+            for what, value in stored.items():
+                if value.dtype.kind == "f":
+                    error = (1e-3 if kind == "float32" else 1e-7) * abs(value).max()
+                    assert_allclose(found[what], value, atol=error, err_msg=f"{name}: {what}")
+                else:
+                    assert_array_equal(found[what], value, f"{name}: {what}")
