@@ -1,4 +1,4 @@
-"""The `race` fixture, which times a call beside its peers, and the table of ratios that ends a run."""
+"""The `compare` fixture, which times a call beside its peers, and the table of ratios that ends a run."""
 
 import math
 import timeit
@@ -11,12 +11,14 @@ from threadpoolctl import threadpool_limits
 
 from dbcfast._core import SIMD_LEVEL
 
-RACES = []
+COMPARISONS = []
 SECONDS_EACH = 0.25
 
 
 def pytest_addoption(parser):
-    parser.addoption("--data", type=Path, help="the folder of real data sets; races that need it are skipped without")
+    parser.addoption(
+        "--data", type=Path, help="the folder of real data sets; comparisons that need it are skipped without"
+    )
     parser.addoption("--without-peers", action="store_true", help="time only our side")
 
 
@@ -47,8 +49,8 @@ def best_time(function):
 
 
 @pytest.fixture
-def race(benchmark, request, monkeypatch):
-    """race(name, ours, {peer: call}, target, error): the best time of each, with one thread in every library.
+def compare(benchmark, request, monkeypatch):
+    """compare(name, ours, {peer: call}, target, error): the best time of each, with one thread in every library.
 
     The ratio is against the fastest peer. A target may also be a dict, with one for each peer. `error` maps the
     result of any contender to its rounding error.
@@ -75,12 +77,12 @@ def race(benchmark, request, monkeypatch):
                 }
                 for peer, goal in targets.items()
             ]
-        benchmark.extra_info["races"] = rows
-        RACES.extend(rows)
+        benchmark.extra_info["comparisons"] = rows
+        COMPARISONS.extend(rows)
 
     return run
 
 
 def pytest_terminal_summary(terminalreporter):
-    if RACES and not terminalreporter.config.getoption("--without-peers"):
-        terminalreporter.write_line(ratio_table(RACES))
+    if COMPARISONS and not terminalreporter.config.getoption("--without-peers"):
+        terminalreporter.write_line(ratio_table(COMPARISONS))

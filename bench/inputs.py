@@ -1,4 +1,4 @@
-"""Seeded inputs for the races."""
+"""Seeded inputs for the comparisons."""
 
 import numpy as np
 from sklearn.datasets import make_classification
@@ -40,5 +40,5 @@ def words(count, shortest, longest):
 
 
 def size(shape):
-    """A shape as it is printed in the name of a race."""
+    """A shape as it is printed in the name of a comparison."""
     return " x ".join(f"{side:,}" for side in shape)

@@ -22,22 +22,22 @@ def duration(seconds):
     return f"{float(f'{seconds * scale:.3g}'):g} {unit}"
 
 
-def ratio(race):
-    return race["peer_seconds"] / race["seconds"]
+def ratio(row):
+    return row["peer_seconds"] / row["seconds"]
 
 
 def times(factor):
     return f"{factor:,.0f}x" if factor >= 20 else f"{factor:.1f}x" if factor >= 3 else f"{factor:.2f}x"
 
 
-def verdict(race):
-    return "" if race["target"] is None else f"{race['target']:g}x" + " missed" * (ratio(race) < race["target"])
+def verdict(row):
+    return "" if row["target"] is None else f"{row['target']:.3g}x" + " missed" * (ratio(row) < row["target"])
 
 
-def ratio_table(races):
+def ratio_table(comparisons):
     rows = [
         [r["name"], duration(r["seconds"]), r["peer"], duration(r["peer_seconds"]), times(ratio(r)), verdict(r)]
-        for r in races
+        for r in comparisons
     ]
     return table(["Call", "Ours", "Against", "Theirs", "Ratio", "Target"], rows)
 

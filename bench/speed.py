@@ -1,4 +1,4 @@
-"""Race every call against its peers and print the ratios. With --write, regenerate docs/performance.md."""
+"""Time every call beside its peers and print the ratios. With --write, regenerate docs/performance.md."""
 
 import argparse
 import json
@@ -29,7 +29,7 @@ HOLD_TO_AVX2 = {
 
 
 def run(level, arguments):
-    """The races at one SIMD level, in a process of their own."""
+    """The comparisons at one SIMD level, in a process of their own."""
     environment = {name: value for name, value in os.environ.items() if not name.startswith("OPENBLAS_")}
     environment["DBCFAST_SIMD"] = level
     if level in BLAS_KERNELS:
@@ -43,58 +43,62 @@ def run(level, arguments):
         command = [sys.executable, "-P", "-m", "pytest", "-q", BENCH, f"--benchmark-json={results}", *arguments]
         subprocess.run(command, env=environment, check=True)
         return [
-            race for found in json.loads(results.read_text())["benchmarks"] for race in found["extra_info"]["races"]
+            row for found in json.loads(results.read_text())["benchmarks"] for row in found["extra_info"]["comparisons"]
         ]
 
 
-def same_race(races, race):
-    """The race at another level, where a different peer may have been the fastest."""
-    named = [other for other in races if (other["name"], other["target"]) == (race["name"], race["target"])]
-    return next((other for other in named if other["peer"] == race["peer"]), named[0])
+def same_comparison(comparisons, row):
+    """The comparison at another level, where a different peer may have been the fastest."""
+    named = [other for other in comparisons if (other["name"], other["target"]) == (row["name"], row["target"])]
+    return next((other for other in named if other["peer"] == row["peer"]), named[0])
 
 
-def ratio_tables(races, lower):
+def ratio_tables(comparisons, lower):
     header = ["Call", "Ours", "Against", "Ratio", "Target"]
     header += ["AVX2 ratio"] * ("avx2" in lower) + ["Ours, baseline"] * ("baseline" in lower)
     sections = []
-    for section, members in groupby(races, lambda race: race["section"]):
+    for section, members in groupby(comparisons, lambda row: row["section"]):
         rows = []
-        for race in members:
-            rows.append([race["name"], duration(race["seconds"]), race["peer"], times(ratio(race)), verdict(race)])
+        for row in members:
+            rows.append([row["name"], duration(row["seconds"]), row["peer"], times(ratio(row)), verdict(row)])
             if "avx2" in lower:
-                rows[-1].append(times(ratio(same_race(lower["avx2"], race))))
+                rows[-1].append(times(ratio(same_comparison(lower["avx2"], row))))
             if "baseline" in lower:
-                rows[-1].append(duration(same_race(lower["baseline"], race)["seconds"]))
+                rows[-1].append(duration(same_comparison(lower["baseline"], row)["seconds"]))
         sections.append(f"### {section}\n\n{table(header, rows)}")
     return "\n\n".join(sections)
 
 
-def error_table(races):
+def error_table(comparisons):
     rows = [
-        [race["name"], times(ratio(race)), f"{race['errors'][0]:.0e}", race["peer"], f"{race['errors'][1]:.0e}"]
-        for race in races
-        if race["errors"]
+        [row["name"], times(ratio(row)), f"{row['errors'][0]:.0e}", row["peer"], f"{row['errors'][1]:.0e}"]
+        for row in comparisons
+        if row["errors"]
     ]
     return table(["Call", "Speed ratio", "Our error", "Against", "Their error"], rows)
 
 
-def losses(races):
-    rows = [[r["name"], r["peer"], times(ratio(r)), verdict(r)] for r in races if ratio(r) < max(1, r["target"] or 1)]
+def losses(comparisons):
+    rows = [
+        [r["name"], r["peer"], times(ratio(r)), verdict(r)] for r in comparisons if ratio(r) < max(1, r["target"] or 1)
+    ]
     return table(["Call", "Against", "Ratio", "Target"], rows)
 
 
-def draw_chart(races, lower, path):
-    """Every race that has a target, in the order of the tables."""
-    races = [race for race in races if race["target"]]
-    figure, rows = Figure(figsize=(9, 1 + 0.155 * len(races)), layout="constrained"), range(len(races))
+def draw_chart(comparisons, lower, path):
+    """Every comparison that has a target, in the order of the tables."""
+    comparisons = [row for row in comparisons if row["target"]]
+    figure, rows = Figure(figsize=(9, 1 + 0.155 * len(comparisons)), layout="constrained"), range(len(comparisons))
     ax = figure.subplots()
-    ax.scatter([ratio(race) for race in races], rows, s=22, label=SIMD_LEVEL, zorder=3)
+    ax.scatter([ratio(row) for row in comparisons], rows, s=22, label=SIMD_LEVEL, zorder=3)
     if "avx2" in lower:
-        ax.scatter([ratio(same_race(lower["avx2"], race)) for race in races], rows, s=22, marker="x", label="avx2")
-    ax.scatter([race["target"] for race in races], rows, marker="|", color="black", label="target")
+        ax.scatter(
+            [ratio(same_comparison(lower["avx2"], row)) for row in comparisons], rows, s=22, marker="x", label="avx2"
+        )
+    ax.scatter([row["target"] for row in comparisons], rows, marker="|", color="black", label="target")
     ax.axvline(1, color="grey", linewidth=0.8)
-    ax.set_yticks(rows, [f"{race['name']} / {race['peer']}" for race in races], fontsize=7)
-    ax.set(xscale="log", xlabel="Times as fast as the peer", ylim=(len(races), -1))
+    ax.set_yticks(rows, [f"{row['name']} / {row['peer']}" for row in comparisons], fontsize=7)
+    ax.set(xscale="log", xlabel="Times as fast as the peer", ylim=(len(comparisons), -1))
     ax.xaxis.set_major_formatter("{x:g}x")
     ax.tick_params(top=True, labeltop=True)
     ax.grid(alpha=0.25)
@@ -102,13 +106,13 @@ def draw_chart(races, lower, path):
     figure.savefig(path, dpi=100)
 
 
-def write_page(races, lower):
+def write_page(comparisons, lower):
     page = DOCS / "performance.md"
     write_section(page, "machine", f"Measured on: {machine(*PEERS)}.")
-    write_section(page, "ratios", ratio_tables(races, lower))
-    write_section(page, "errors", error_table(races))
-    write_section(page, "losses", losses(races))
-    draw_chart(races, lower, DOCS / "images" / "ratios.png")
+    write_section(page, "ratios", ratio_tables(comparisons, lower))
+    write_section(page, "errors", error_table(comparisons))
+    write_section(page, "losses", losses(comparisons))
+    draw_chart(comparisons, lower, DOCS / "images" / "ratios.png")
 
 
 if __name__ == "__main__":

@@ -1,13 +1,15 @@
 """Dissimilarity-based classification: describe objects by their dissimilarities to prototypes, and classify those."""
 
-from . import classifiers, datasets, diagnostics, evaluation, metrics, prototypes, reduction
-from ._classifier import DissimilarityClassifier
+from . import _saved, classifiers, datasets, diagnostics, evaluation, metrics, prototypes, reduction
 from ._config import show_config
-from ._explanation import Explanation
+from ._estimators.classifier import DissimilarityClassifier
+from ._estimators.explanation import Explanation
+from ._estimators.space import DissimilaritySpace
 from ._pairwise import nearest, pairwise
-from ._space import DissimilaritySpace
 
 __version__ = "0.1.0"
+
+_saved.register()
 
 __all__ = [
     "DissimilarityClassifier",

@@ -8,9 +8,7 @@ from ._core import SIMD_LEVEL, threads
 
 def show_config() -> None:
     """Print the versions, the SIMD level in use and the default number of threads."""
-    from . import __version__
-
-    lines = {"dbcfast": __version__} | {name: version(name) for name in ("numpy", "scipy", "scikit-learn", "rapidfuzz")}
+    lines = {name: version(name) for name in ("dbcfast", "numpy", "scipy", "scikit-learn", "rapidfuzz")}
     lines["python"] = f"{platform.python_version()} on {platform.system()} {platform.machine()}"
     lines["SIMD level"] = SIMD_LEVEL
     lines["threads"] = str(threads.count(None))

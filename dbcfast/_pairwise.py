@@ -4,13 +4,16 @@ from typing import Any
 
 import numpy as np
 
+from ._base import Array
+from ._base.parameters import check_count
 from ._core import kernels
 from ._core.threads import check_n_jobs
-from ._seam import Dissimilarities
-from ._validation import Array, check_count
-from .metrics import NAMES, MetricLike, as_metric
+from ._data.schema import check_same_features
+from ._search.dissimilarities import Dissimilarities
+from .metrics import MetricLike
+from .metrics._table import TABLE, as_metric
 
-_SPREAD_NAN = {"euclidean", "l2", "sqeuclidean", "cityblock", "manhattan", "l1", "cosine", "correlation"}
+_SPREAD_NAN = {name: entry.metric for entry in TABLE if entry.spreads_nan for name in entry.names}
 
 
 def pairwise(
@@ -48,7 +51,7 @@ def pairwise(
         check_n_jobs(n_jobs)
     if out is None and type(metric) is str and metric in _SPREAD_NAN and kernels.is_skinny_pair(X, Y):
         # Checking the long side would take as long as measuring it. If the result is finite, so was the input.
-        result = Dissimilarities(NAMES[metric].source(X, Y, None), False, n_jobs).fill()
+        result = Dissimilarities(_SPREAD_NAN[metric].source(X, Y, None), False, n_jobs).fill()
         if kernels.is_clean_matrix(result):
             return result
     D, rows, columns = _bind(X, Y, metric, n_jobs)
@@ -99,14 +102,9 @@ def _bind(X: Any, Y: Any, metric: MetricLike, n_jobs: int | None) -> tuple[Dissi
     rows = columns = measure.check(X, "X")
     if Y is not None and Y is not X:
         columns = measure.check(Y, "Y")
-        if hasattr(X, "columns") and hasattr(Y, "columns") and measure.has_features:
-            _check_same_names(list(X.columns), list(Y.columns))
+        if rows is not X and measure.has_features:
+            check_same_features(X, Y)
     return measure.fitted(columns).bind(rows, columns, None, n_jobs), rows, columns
-
-
-def _check_same_names(x_names: list[Any], y_names: list[Any]) -> None:
-    if x_names != y_names and all(isinstance(name, str) for name in x_names + y_names):
-        raise ValueError(f"X and Y must have the same columns in the same order, not {x_names} and {y_names}.")
 
 
 def _check_out(out: Any, D: Dissimilarities, inputs: list[Array]) -> None:

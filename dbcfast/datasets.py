@@ -5,7 +5,8 @@ from typing import Any
 import numpy as np
 from sklearn.utils import check_random_state
 
-from ._validation import Array, check_count
+from ._base import Array
+from ._base.parameters import check_count
 
 __all__ = ["make_non_linear2", "make_non_normal2", "make_random"]
 

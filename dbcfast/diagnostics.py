@@ -5,9 +5,12 @@ from typing import Any
 import numpy as np
 from sklearn.utils import check_random_state
 
-from ._gram import centred_gram
-from ._memory import require_memory, row_blocks
-from ._validation import Array, as_dissimilarities, as_matrix, check_choice, check_count
+from ._base import Array
+from ._base.memory import require_memory, row_blocks
+from ._base.parameters import check_choice, check_count
+from ._data.dense import as_matrix
+from ._data.given import as_dissimilarities
+from .reduction._gram import centred_gram
 
 __all__ = [
     "asymmetry",

@@ -9,13 +9,14 @@ import numpy as np
 from sklearn.base import clone
 from sklearn.metrics import check_scoring
 from sklearn.model_selection import check_cv
-from tqdm.auto import tqdm
 
-from ._classifier import DissimilarityClassifier
-from ._defaults import is_auto, metric_for
-from ._labels import encode_labels
-from ._validation import Array, check_count
-from .metrics import as_metric, is_precomputed
+from ._base import Array
+from ._base.parameters import check_count
+from ._base.progress import progress
+from ._data.targets import encode_labels
+from ._defaults.policies import is_auto, metric_for
+from ._estimators.classifier import DissimilarityClassifier
+from .metrics._table import as_metric
 from .prototypes import Given, Greedy, KCentres, RandomC, Selector
 from .prototypes._budget import BudgetSelector
 
@@ -100,13 +101,11 @@ def prototype_curve(
     >>> curve.scores.shape, bool(curve.scores[0, 1].mean() > 0.9)
     ((1, 2, 5), True)
     """
-    estimator = DissimilarityClassifier(metric_for(X)) if estimator is None else estimator
+    estimator = DissimilarityClassifier(metric_for("auto", X)) if estimator is None else estimator
     if not isinstance(estimator, DissimilarityClassifier):
         raise TypeError(f"estimator must be a DissimilarityClassifier, not {estimator!r}.")
-    metric = as_metric(metric_for(X) if is_auto(estimator.metric) else estimator.metric)
-    objects = metric.check(X, "X")
-    if is_precomputed(metric):
-        metric.bind(objects, objects)  # Refuses a matrix that is not square.
+    objects = as_metric(metric_for(estimator.metric, X)).read(X)
+    objects.require_trainable()
     classes, codes = encode_labels(y, len(objects))
     labels, named = classes[codes], _by_name(selectors)
     folds = list(check_cv(cv, codes, classifier=True).split(codes, codes, groups))
@@ -118,16 +117,15 @@ def prototype_curve(
         raise ValueError("sizes is empty.")
     scorer = check_scoring(estimator, scoring)
     results = np.empty((3, len(named), len(budgets), len(folds)))
-    for fold, (train, test) in enumerate(tqdm(folds, desc="Folds", disable=not verbose)):
-        training = metric.subset(objects, train)
-        held_out = objects[np.ix_(test, train)] if is_precomputed(metric) else objects[test]
+    for fold, (train, test) in enumerate(progress(folds, "Folds", verbose)):
+        training, held_out = objects.among(train).values, objects.among(test, train).values
         for row, selector in enumerate(named.values()):
             longest = None
             for column, budget in enumerate(budgets):
                 prototypes = _with_budget(selector, budget) if longest is None else Given(longest[:budget])
                 model = clone(estimator).set_params(prototypes=prototypes).fit(training, labels[train])
                 # A given matrix of which every column is kept has them in order, not in the order chosen.
-                if getattr(selector, "nested", False) and not (is_precomputed(metric) and budget >= len(train)):
+                if getattr(selector, "nested", False) and not (objects.is_pairwise and budget >= len(train)):
                     longest = model.prototype_indices_
                 score = scorer(model, held_out, labels[test])
                 start = time.perf_counter()

@@ -11,14 +11,14 @@ import skops.io
 from problems import problem
 
 from dbcfast import DissimilarityClassifier, DissimilaritySpace, prototypes
-from dbcfast._model import FORMAT_VERSION
+from dbcfast._base.model import FORMAT_VERSION
 from dbcfast.classifiers import LeaveOneOutRidge, RegularizedLDA, RegularizedQDA
 from dbcfast.metrics import DTW, Mahalanobis, Minkowski
 from dbcfast.prototypes import CNN, Chain, Given, KCentres, RandomC, Recursive
 from dbcfast.reduction import DirectLDA, HeteroscedasticLDA, PseudoEuclidean
 
 FOLDER = Path(__file__).parent / "saved"
-SCHEMES = sorted(set(prototypes.__all__) - {"Chain", "Given", "Recursive", "Selector"})
+SCHEMES = sorted(set(prototypes.__all__) - {"Chain", "Given", "Recursive", "Selector", "Prototypes", "TrainingSet"})
 
 
 def data(kind):

@@ -1,26 +1,38 @@
 """Every example runs: those in docstrings, in the manual, and in the examples folder."""
 
 import doctest
-import importlib
-import pkgutil
 import re
 import runpy
 from pathlib import Path
 
 import matplotlib
+import numpy as np
 import pytest
 
 import dbcfast
+from dbcfast import classifiers, datasets, diagnostics, evaluation, metrics, plot, prototypes, reduction
 
 ROOT = Path(__file__).parents[1]
-MODULES = [found.name for found in pkgutil.walk_packages(dbcfast.__path__, "dbcfast.") if "._core." not in found.name]
+PACKAGES = [dbcfast, classifiers, datasets, diagnostics, evaluation, metrics, plot, prototypes, reduction]
+# Saved classes carry the name of their public package, where `doctest.testmod` would not look for their examples.
+EXPORTED = {name: getattr(package, name) for package in PACKAGES for name in package.__all__}
+DOCUMENTED = {name: item for name, item in EXPORTED.items() if ">>>" in (item.__doc__ or "")}
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 matplotlib.use("Agg")
 
 
-@pytest.mark.parametrize("name", MODULES)
-def test_docstrings(name):
-    assert doctest.testmod(importlib.import_module(name)).failed == 0
+@pytest.mark.parametrize("name", DOCUMENTED)
+def test_the_examples_in_a_docstring(name):
+    names = EXPORTED | {"np": np}
+    examples = doctest.DocTestParser().get_doctest(DOCUMENTED[name].__doc__, names, name, None, None)
+    failed, attempted = doctest.DocTestRunner().run(examples)
+    assert attempted > 0
+    assert failed == 0
+
+
+def test_no_example_in_the_source_is_left_out():
+    source = "".join(path.read_text("utf-8") for path in Path(dbcfast.__file__).parent.rglob("*.py"))
+    assert source.count(">>>") == sum(item.__doc__.count(">>>") for item in DOCUMENTED.values())
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,9 @@
 """Models survive saving, and those saved by earlier versions still load."""
 
 import copy
+import io
 import pickle
+import pickletools
 
 import joblib
 import pytest
@@ -11,7 +13,8 @@ from numpy.testing import assert_allclose, assert_array_equal
 from problems import problem
 from sklearn.base import clone
 
-from dbcfast._model import FORMAT_VERSION
+from dbcfast import DissimilarityClassifier
+from dbcfast._base.model import FORMAT_VERSION
 
 
 def load_skops(path):
@@ -68,6 +71,47 @@ def test_a_newer_format_is_refused(models, round_trip, tmp_path):
     model.format_version_ += 1
     with pytest.raises(ValueError, match=f"format {FORMAT_VERSION + 1} by a newer dbcfast.*upgrade"):
         round_trip(model, tmp_path / "model")
+
+
+SAVED_NAMES = {
+    "dbcfast": "DissimilarityClassifier DissimilaritySpace",
+    "dbcfast._model": "new_model",
+    "dbcfast._saved": "ClassMoments Correlation Cosine Function Hamming Levenshtein LinearMap Mapped Median Member "
+    "Precomputed SquaredEuclidean View",
+    "dbcfast.classifiers": "LeaveOneOutRidge RegularizedLDA RegularizedQDA",
+    "dbcfast.metrics": "DTW Hausdorff Mahalanobis Minkowski",
+    "dbcfast.prototypes": "Bootstrap CNN Chain ENN EdiCon FCNN FeatSel FukunagaMantock Given Greedy HYB KCentres "
+    "KCentresLP LVQ3 LinProg ModeSeek PNN Prototypes RNN Random RandomC Recursive SNN TomekCNN VQ",
+    "dbcfast.reduction": "DirectLDA HeteroscedasticLDA PseudoEuclidean",
+}
+
+
+def test_saved_names_are_pinned_and_do_not_show_the_layout(models):
+    pinned, found = {f"{home}.{name}" for home, names in SAVED_NAMES.items() for name in names.split()}, set()
+
+    class Noting(pickle.Unpickler):
+        def find_class(self, module, name):
+            found.add(f"{module}.{name}")
+            return super().find_class(module, name)
+
+    Noting(io.BytesIO(pickle.dumps(models))).load()
+    assert {name for name in found if name.startswith("dbcfast")} == pinned
+    by_skops = skops.io.get_untrusted_types(data=skops.io.dumps(models))
+    assert {name for name in by_skops if name.startswith("dbcfast")} == pinned - {"dbcfast._model.new_model"}
+
+
+def test_the_version_is_checked_before_any_class_that_an_older_release_may_lack(models):
+    saved = pickle.dumps(models["default"][0], protocol=2)
+    names = [argument for code, argument, _ in pickletools.genops(saved) if code.name == "GLOBAL"]
+    assert names[:2] == ["dbcfast._model new_model", "dbcfast DissimilarityClassifier"]
+
+
+def test_what_a_prediction_prepares_is_not_saved():
+    X, y, _ = problem("vectors")
+    model = DissimilarityClassifier("mahalanobis", 9).fit(X, y)
+    before = pickle.dumps(model)
+    model.predict(X.astype("f4"))
+    assert pickle.dumps(model) == before
 
 
 def test_every_format_is_stored_in_every_way():

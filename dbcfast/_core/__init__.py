@@ -1,4 +1,4 @@
-"""The compiled core. `seam` sweeps blocks from a source into a reduction, and `kernels` holds the vector code.
+"""The compiled core. `sweep` passes blocks from a source into a reduction, and `kernels` holds the vector code.
 
 The kernels are built once for each instruction set. Only the chosen build is ever loaded.
 """
@@ -9,7 +9,7 @@ import os
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-if importlib.util.find_spec(f"{__name__}.seam") is None:
+if importlib.util.find_spec(f"{__name__}.sweep") is None:
     raise ImportError(
         f"dbcfast was imported from {Path(__file__).parents[1]}, a source tree whose kernels are not built. "
         "Build them in place with `pip install -e .`, or start Python in another folder to use an installed copy."

@@ -1,5 +1,6 @@
-from .._validation import Array
-from .seam import Neighbours, Source
+from numpy import ndarray as Array
+
+from .sweep import Neighbours, Source
 
 def k_centres(
     source: Source,

@@ -8,8 +8,8 @@ from libcpp.vector cimport vector
 
 import numpy as np
 
-from .seam cimport (Job, Neighbours, Reduction, Block, Source, Span, Workspace, at, listed, share_out, span_of, sweep,
-                    sweep_threaded)
+from .sweep cimport (Block, Job, Neighbours, Reduction, Source, Span, Workspace, at, listed, share_out, span_of,
+                     sweep, sweep_threaded)
 
 cnp.import_array()
 

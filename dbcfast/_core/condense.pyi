@@ -1,7 +1,8 @@
 from collections.abc import Callable
 
-from .._validation import Array
-from .seam import Neighbours, Source
+from numpy import ndarray as Array
+
+from .sweep import Neighbours, Source
 
 def condense(
     source: Source,

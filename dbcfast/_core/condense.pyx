@@ -4,7 +4,7 @@ cimport numpy as cnp
 
 import numpy as np
 
-from .seam cimport Job, Neighbours, Source, Span, Workspace, at, listed, share_out, span_of, sweep
+from .sweep cimport Job, Neighbours, Source, Span, Workspace, at, listed, share_out, span_of, sweep
 
 cnp.import_array()
 

@@ -1,9 +1,9 @@
 from collections.abc import Callable
 
+from numpy import ndarray as Array
 from numpy.typing import DTypeLike
 
-from .._validation import Array
-from .seam import Source
+from .sweep import Source
 
 class Table(Source):
     def __init__(self, matrix: Array) -> None: ...
@@ -14,6 +14,6 @@ class Callback(Source):
     ) -> None: ...
 
 class Grouped(Source):
-    def __init__(self, parts: list[Source], groups: Array, places: Array) -> None: ...
+    def __init__(self, inner: Source, n_groups: int, groups: Array, places: Array) -> None: ...
 
 def flipped(source: Source) -> Source: ...

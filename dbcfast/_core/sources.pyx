@@ -1,14 +1,12 @@
 """Sources that do no arithmetic: they look cells up, ask Python for them, or rearrange other sources."""
 
 cimport numpy as cnp
-from cpython.ref cimport PyObject
-from libc.string cimport memcpy
-from libcpp.vector cimport vector
+from libc.string cimport memcpy, memset
 
 import numpy as np
 
-from .seam cimport (FLIPPED_BUFFER, GROUP_BUFFER, PLACES_BUFFER, Source, Span, Workspace, at, is_single, listed,
-                    part, real)
+from .sweep cimport (FLIPPED_BUFFER, GROUP_BUFFER, PLACES_BUFFER, Source, Span, Workspace, at, is_single, listed,
+                     part, real, span_of)
 
 cnp.import_array()
 
@@ -108,65 +106,90 @@ def flipped(Source source not None):
 
 
 cdef void scatter_columns(
-    const real* block, Py_ssize_t n_rows, const Py_ssize_t* positions, Py_ssize_t count, real* out, Py_ssize_t stride
+    const real* block, Py_ssize_t block_stride, Py_ssize_t n_rows, const Py_ssize_t* positions, Py_ssize_t count,
+    real* out, Py_ssize_t stride,
 ) noexcept nogil:
     cdef Py_ssize_t i, j
     for i in range(n_rows):
         for j in range(count):
-            out[i * stride + positions[j]] = block[i * count + j]
+            out[i * stride + positions[j]] = block[i * block_stride + j]
+
+
+cdef enum:
+    # Every group writes to the same rows, so they are taken few enough at a time to stay in cache.
+    GROUPED_ROWS = 64
+    WIDEST_REGISTER = 16
 
 
 cdef class Grouped(Source):
-    """Column j is column `places[j]` of `parts[groups[j]]`. All parts have the same rows."""
+    """Each group of columns has its own version of the rows.
 
-    cdef list parts
-    cdef vector[PyObject*] borrowed_parts
-    cdef const Py_ssize_t[::1] groups, places
+    The inner source has those versions one after another. Cell (i, j) is its (groups[j] * n_rows + i, places[j]).
+    """
 
-    def __init__(self, list parts, const Py_ssize_t[::1] groups, const Py_ssize_t[::1] places):
-        cdef Source source
-        self.parts, self.groups, self.places, self.n_columns = parts, groups, places, groups.shape[0]
-        for source in parts:
-            self.borrowed_parts.push_back(<PyObject*>source)
-            self.n_rows, self.single, self.cell_ns = source.n_rows, source.single, source.cell_ns + 0.5
+    cdef Source inner
+    cdef Py_ssize_t n_groups
+    cdef object arrays
+    cdef const Py_ssize_t* groups
+    cdef const Py_ssize_t* places
+
+    def __init__(self, Source inner not None, Py_ssize_t n_groups, cnp.ndarray groups, cnp.ndarray places):
+        self.inner, self.n_groups, self.arrays = inner, n_groups, (groups, places)
+        self.groups, self.places = span_of(groups, 0).indices, span_of(places, 0).indices
+        self.n_rows, self.n_columns = inner.n_rows // n_groups, cnp.PyArray_SIZE(groups)
+        self.single, self.cell_ns = inner.single, inner.cell_ns + 0.5
 
     cdef int fill(self, Workspace work, Span rows, Span columns, void* out, Py_ssize_t stride) except -1 nogil:
-        # Every group writes to the same rows, so they are taken few enough at a time to stay in cache.
-        cdef Py_ssize_t start = 0
-        while start < rows.count:
-            self.fill_rows(
-                work, part(rows, start, min(64, rows.count - start)), columns,
-                <char*>out + start * stride * (4 if self.single else 8), stride,
-            )
-            start += 64
+        cdef Py_ssize_t* places = <Py_ssize_t*>work.reserve(
+            PLACES_BUFFER, (2 * columns.count + self.n_groups + 2) * sizeof(Py_ssize_t)
+        )
+        cdef Py_ssize_t* positions = places + columns.count
+        cdef Py_ssize_t* starts = positions + columns.count
+        cdef Py_ssize_t group, j, slot, row = 0
+        # A counting sort by group. Each group's start serves as the cursor of the group before it.
+        memset(starts, 0, (self.n_groups + 2) * sizeof(Py_ssize_t))
+        for j in range(columns.count):
+            starts[self.groups[at(columns, j)] + 2] += 1
+        for group in range(self.n_groups):
+            starts[group + 2] += starts[group + 1]
+        for j in range(columns.count):
+            group = self.groups[at(columns, j)]
+            slot = starts[group + 1]
+            places[slot], positions[slot], starts[group + 1] = self.places[at(columns, j)], j, slot + 1
+        while row < rows.count:
+            for group in range(self.n_groups):
+                if starts[group + 1] > starts[group]:
+                    self.fill_group(
+                        work, group, part(rows, row, min(<Py_ssize_t>GROUPED_ROWS, rows.count - row)),
+                        listed(places, starts[group], starts[group + 1] - starts[group]), positions + starts[group],
+                        <char*>out + row * stride * (4 if self.single else 8), stride,
+                    )
+            row += GROUPED_ROWS
         return 0
 
-    cdef int fill_rows(self, Workspace work, Span rows, Span columns, void* out, Py_ssize_t stride) except -1 nogil:
-        cdef Py_ssize_t* places = <Py_ssize_t*>work.reserve(PLACES_BUFFER, 2 * columns.count * sizeof(Py_ssize_t))
-        cdef Py_ssize_t* positions = places + columns.count
-        cdef Py_ssize_t group, j, count, itemsize = 4 if self.single else 8
-        cdef bint side_by_side
-        cdef void* block
-        for group in range(<Py_ssize_t>self.borrowed_parts.size()):
-            count = 0
-            for j in range(columns.count):
-                if self.groups[at(columns, j)] == group:
-                    places[count], positions[count] = self.places[at(columns, j)], j
-                    count += 1
-            if count == 0:
-                continue
-            side_by_side = positions[count - 1] - positions[0] == count - 1
-            if side_by_side:
-                block = <char*>out + positions[0] * itemsize
-            else:
-                block = work.reserve(GROUP_BUFFER, rows.count * count * itemsize)
-            (<Source>self.borrowed_parts[group]).fill(
-                work, rows, listed(places, 0, count), block, stride if side_by_side else count
+    cdef int fill_group(
+        self, Workspace work, Py_ssize_t group, Span rows, Span places, const Py_ssize_t* positions, char* out,
+        Py_ssize_t stride,
+    ) except -1 nogil:
+        cdef Py_ssize_t versions[GROUPED_ROWS]
+        cdef Py_ssize_t i, count = places.count, lead = 0, itemsize = 4 if self.single else 8
+        for i in range(rows.count):
+            versions[i] = group * self.n_rows + at(rows, i)
+        rows, i = listed(versions, 0, rows.count), 1
+        while i < count and at(places, i) == at(places, 0) + i:
+            i += 1
+        if i == count:
+            # For a few rows, packing costs more than the spare columns that let a packed panel serve.
+            lead = at(places, 0) % WIDEST_REGISTER if rows.count < 8 else 0
+            places = listed(NULL, at(places, 0) - lead, count + lead)
+        if lead == 0 and positions[count - 1] - positions[0] == count - 1:
+            return self.inner.fill(work, rows, places, out + positions[0] * itemsize, stride)
+        cdef void* block = work.reserve(GROUP_BUFFER, rows.count * places.count * itemsize)
+        self.inner.fill(work, rows, places, block, places.count)
+        if self.single:
+            scatter_columns(<const float*>block + lead, places.count, rows.count, positions, count, <float*>out, stride)
+        else:
+            scatter_columns(
+                <const double*>block + lead, places.count, rows.count, positions, count, <double*>out, stride
             )
-            if side_by_side:
-                continue
-            if self.single:
-                scatter_columns(<const float*>block, rows.count, positions, count, <float*>out, stride)
-            else:
-                scatter_columns(<const double*>block, rows.count, positions, count, <double*>out, stride)
         return 0

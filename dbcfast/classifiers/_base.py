@@ -5,16 +5,18 @@ from functools import partial
 from typing import Any, ClassVar, Self
 
 import numpy as np
-from scipy.special import expit, softmax
 from sklearn.base import ClassifierMixin
 from sklearn.utils.validation import check_is_fitted
 
-from .._blocks import Blocks, LocalBlocks
-from .._labels import classes_of_stream, encode_known_labels, encode_labels
-from .._memory import require_memory, row_blocks
-from .._model import FORMAT_VERSION, Model, atomic_fit
-from .._moments import ClassMoments
-from .._validation import Array, as_finite, check_features
+from .._base import Array
+from .._base.memory import require_memory, row_blocks
+from .._base.model import FORMAT_VERSION, Model, atomic_fit
+from .._data.dense import as_finite
+from .._data.schema import check_features
+from .._data.targets import TargetReader, classes_of_stream
+from .._training.batches import Batches, LocalBatches
+from .._training.moments import ClassMoments
+from ._scores import answer
 
 # The score of a class that has no rows yet: never chosen, but finite.
 ABSENT = -1e30
@@ -26,8 +28,8 @@ class MomentClassifier(ClassifierMixin, Model):
     class_weight: Any
     scatter_by_class: ClassVar[bool] = False
 
-    def _solve(self, moments: ClassMoments, blocks: Blocks | None) -> None:
-        """Set the fitted attributes. `blocks` offers another pass over the rows, except in `partial_fit`."""
+    def _solve(self, moments: ClassMoments, batches: Batches | None) -> None:
+        """Set the fitted attributes. `batches` offers another pass over the rows, except in `partial_fit`."""
         raise NotImplementedError
 
     def _scores(self, X: Array) -> Array:
@@ -37,57 +39,58 @@ class MomentClassifier(ClassifierMixin, Model):
     def fit(self, X: Any, y: Any) -> Self:
         """Train on the rows of X."""
         rows = check_features(self, X, as_finite, reset=True)
-        classes, labels = encode_labels(y, len(rows))
-        blocks = LocalBlocks(rows.__getitem__, labels, 8 * rows.shape[1])
-        return self.fit_blocks(blocks, rows.shape[1], classes, np.bincount(labels))
+        return self.fit_batches(LocalBatches.of_rows(rows, TargetReader(min_classes=2)(y, len(rows))))
 
     def partial_fit(self, X: Any, y: Any, classes: Any = None) -> Self:
         """Add a batch to what has been learned. The first call needs all the `classes`."""
         model, earlier = copy.copy(self), getattr(self, "classes_", None)
-        classes = classes_of_stream(classes, earlier)
+        read_targets = TargetReader(classes=classes_of_stream(classes, earlier))
         rows = check_features(model, X, as_finite, reset=earlier is None)
-        blocks = LocalBlocks(rows.__getitem__, encode_known_labels(y, len(rows), classes), 8 * rows.shape[1])
-        self.__dict__.update(vars(model.fit_blocks(blocks, rows.shape[1], classes, None)))
+        self.__dict__.update(vars(model.add_batches(LocalBatches.of_rows(rows, read_targets(y, len(rows))))))
         return self
 
-    def fit_blocks(self, blocks: Blocks, n_columns: int, classes: Array, class_counts: Array | None) -> Self:
-        """Train on blocks of rows. Without `class_counts`, they are one batch of a stream and add to the earlier."""
+    def fit_batches(self, batches: Batches) -> Self:
+        """Train on all the rows, which may be read twice."""
+        self.class_weight_ = class_weights(self.class_weight, batches.classes, batches.class_counts)
+        self.moments_ = self._moments(batches)
+        self._solve(self.moments_, batches)
+        return self
+
+    def add_batches(self, batches: Batches) -> Self:
+        """Add some rows of a stream to the earlier ones, reading them once."""
+        self.class_weight_ = class_weights(self.class_weight, batches.classes, None)
+        moments = self._moments(batches)
+        self.moments_ = self.moments_ + moments if hasattr(self, "moments_") else moments
+        self._solve(self.moments_, None)
+        return self
+
+    def _moments(self, batches: Batches) -> ClassMoments:
+        n_columns, classes = batches.n_columns, batches.classes
         require_memory(
             8.0 * n_columns**2 * (4 * len(classes) if self.scatter_by_class else 6),
             f"{type(self).__name__} on {n_columns:,} columns",
             "Use fewer prototypes.",
         )
-        self.class_weight_ = class_weights(self.class_weight, classes, class_counts)
-        moments = blocks.total(
-            partial(
-                ClassMoments.of,
-                n_classes=len(classes),
-                class_weights=self.class_weight_,
-                by_class=self.scatter_by_class,
-            )
-        )
-        streaming = class_counts is None
-        self.moments_: ClassMoments = self.moments_ + moments if streaming and hasattr(self, "moments_") else moments
-        self.classes_, self.n_features_in_ = classes, n_columns
-        self._solve(self.moments_, None if streaming else blocks)
-        self.format_version_ = FORMAT_VERSION
-        return self
+        self.classes_, self.n_features_in_, self.format_version_ = classes, n_columns, FORMAT_VERSION
+        return batches.total(partial(ClassMoments.of, class_weights=self.class_weight_, by_class=self.scatter_by_class))
 
-    def decision_function(self, X: Any) -> Array:
-        """Log odds of the second class, or with more than two classes a score for each."""
+    def _answer(self, method: str, X: Any) -> Array:
         check_is_fitted(self)
         rows = check_features(self, X, as_finite)
         scores = np.concatenate([self._scores(rows[some]) for some in row_blocks(len(rows), 8 * rows.shape[1])])
-        return as_decision(scores)
+        return answer(method, scores, self.classes_)
+
+    def decision_function(self, X: Any) -> Array:
+        """Log odds of the second class, or with more than two classes a score for each."""
+        return self._answer("decision_function", X)
 
     def predict_proba(self, X: Any) -> Array:
         """The probability of each class."""
-        return probabilities(self.decision_function(X))
+        return self._answer("predict_proba", X)
 
     def predict(self, X: Any) -> Array:
         """The most probable class."""
-        decision = self.decision_function(X)
-        return self.classes_[winners(decision)]
+        return self._answer("predict", X)
 
 
 class LinearClassifier(MomentClassifier):
@@ -100,21 +103,6 @@ class LinearClassifier(MomentClassifier):
 
     def _scores(self, X: Array) -> Array:
         return X.astype(np.float64, copy=False) @ self.coef_.T + self.intercept_
-
-
-def as_decision(scores: Array) -> Array:
-    """scikit-learn's form of scores, which is 1-D for two classes."""
-    if scores.shape[1] > 2:
-        return scores
-    return scores[:, 0] if scores.shape[1] == 1 else scores[:, 1] - scores[:, 0]
-
-
-def probabilities(decision: Array) -> Array:
-    return softmax(decision, axis=1) if decision.ndim == 2 else expit(np.column_stack([-decision, decision]))
-
-
-def winners(decision: Array) -> Array:
-    return decision.argmax(axis=1) if decision.ndim == 2 else (decision > 0).astype(np.intp)
 
 
 def class_weights(class_weight: Any, classes: Array, counts: Array | None) -> Array | None:

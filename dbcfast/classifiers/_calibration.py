@@ -5,9 +5,9 @@ from dataclasses import replace
 import numpy as np
 from scipy import optimize
 
+from .._base import Array
 from .._core.threads import serial_blas
-from .._moments import ClassMoments
-from .._validation import Array
+from .._training.moments import ClassMoments
 from ._base import ABSENT
 from ._gaussian import linear_rule
 

@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 from scipy import linalg
 
-from .._blocks import Blocks
-from .._moments import ClassMoments
-from .._validation import Array
+from .._base import Array
+from .._training.batches import Batches
+from .._training.moments import ClassMoments
 from ._base import ABSENT, LinearClassifier, MomentClassifier
 
 
@@ -37,7 +37,7 @@ class RegularizedLDA(_Gaussian, LinearClassifier):
     ['b']
     """
 
-    def _solve(self, moments: ClassMoments, blocks: Blocks | None) -> None:
+    def _solve(self, moments: ClassMoments, batches: Batches | None) -> None:
         self._set_rule(*linear_rule(moments, self.r, self.s))
 
 
@@ -55,7 +55,7 @@ class RegularizedQDA(_Gaussian):
 
     scatter_by_class = True
 
-    def _solve(self, moments: ClassMoments, blocks: Blocks | None) -> None:
+    def _solve(self, moments: ClassMoments, batches: Batches | None) -> None:
         pooled = _pooled_covariance(moments)
         self.whiteners_, self.offsets_ = np.empty_like(moments.within), _log_priors(moments)
         for k, (scatter, count, weight) in enumerate(zip(moments.within, moments.counts, moments.weights, strict=True)):
@@ -65,7 +65,7 @@ class RegularizedQDA(_Gaussian):
             self.offsets_[k] -= np.log(factor.diagonal()).sum()
 
     def _scores(self, X: Array) -> Array:
-        X = X.astype(np.float64) / self.moments_.unit
+        X = X.astype(np.float64) / self.moments_.divisor
         white = ((X - mean) @ whitener.T for mean, whitener in zip(self.moments_.means, self.whiteners_, strict=True))
         return self.offsets_ - np.column_stack([np.einsum("ij,ij->i", z, z) for z in white]) / 2
 
@@ -76,7 +76,7 @@ def linear_rule(moments: ClassMoments, r: float, s: float) -> tuple[Array, Array
     centre = moments.mean
     offsets = np.where(moments.weights[:, None] > 0, moments.means - centre, 0)
     coef = linalg.cho_solve((factor, True), offsets.T).T
-    return coef / moments.unit, _log_priors(moments) - np.einsum("ij,ij->i", coef, centre + offsets / 2)
+    return coef / moments.divisor, _log_priors(moments) - np.einsum("ij,ij->i", coef, centre + offsets / 2)
 
 
 def _log_priors(moments: ClassMoments) -> Array:

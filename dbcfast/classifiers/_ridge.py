@@ -7,10 +7,12 @@ from typing import Any
 import numpy as np
 from scipy import linalg
 
-from .._apportion import sample_sizes
-from .._blocks import Blocks
-from .._moments import ClassMoments
-from .._validation import Array, as_finite
+from .._base import Array
+from .._data.dense import as_finite
+from .._data.sampling import sample_sizes
+from .._data.targets import Targets
+from .._training.batches import Batches
+from .._training.moments import ClassMoments
 from ._base import LinearClassifier
 from ._calibration import gaussian_rule, logistic_rule, plain_rule
 
@@ -63,7 +65,7 @@ class LeaveOneOutRidge(LinearClassifier):
         self.penalty = penalty
         self.class_weight = class_weight
 
-    def _solve(self, moments: ClassMoments, blocks: Blocks | None) -> None:
+    def _solve(self, moments: ClassMoments, batches: Batches | None) -> None:
         alphas = np.ravel(ALPHAS if self.alpha is None else self.alpha)
         if alphas.dtype.kind not in "fiu" or not (alphas.size and alphas.min() > 0 and alphas.max() < np.inf):
             raise ValueError(f"alpha must be one or more numbers above 0, not {self.alpha!r}.")
@@ -73,12 +75,12 @@ class LeaveOneOutRidge(LinearClassifier):
         if (moments.counts == 1).any() and moments.counts[can_judge].sum() < _FEWEST_JUDGES:
             self.alpha_, self.loss_ = float(alphas[np.abs(np.log(alphas / _UNJUDGED_ALPHA)).argmin()]), math.nan
             mix, offsets = plain_rule(moments)
-        elif blocks is None or len(alphas) == 1:
+        elif batches is None or len(alphas) == 1:
             self.alpha_, self.loss_, score_moments = path.generalised_cross_validation(moments, alphas)
             mix, offsets = gaussian_rule(score_moments)
         else:
             size = int(np.clip(moments.counts.sum() // 5, _LEAST_ROWS, _MOST_ROWS))
-            parts = blocks.total(path.project, sample_sizes(size, moments.counts) / moments.counts.clip(1))
+            parts = batches.total(path.project, sample_sizes(size, moments.counts) / moments.counts.clip(1))
             labels = np.concatenate([labels for _, labels in parts])
             # Each row stands for its share of its class's weight.
             weights = (moments.priors * can_judge)[labels] / np.bincount(labels)[labels]
@@ -87,7 +89,7 @@ class LeaveOneOutRidge(LinearClassifier):
                 scores.clip(-1, 2), labels, weights * moments.counts.sum(), moments.counts == 1
             )
         coef = (path.basis @ path.weights(self.alpha_)).T
-        self.ridge_coef_, self.ridge_intercept_ = coef / moments.unit, moments.priors - coef @ path.mean
+        self.ridge_coef_, self.ridge_intercept_ = coef / moments.divisor, moments.priors - coef @ path.mean
         self._set_rule(mix @ self.ridge_coef_, mix @ self.ridge_intercept_ + offsets)
 
 
@@ -96,7 +98,7 @@ class RidgePath:
     """The solutions for all strengths, from one eigendecomposition. `basis` makes the centred columns orthogonal."""
 
     mean: Array
-    unit: float
+    divisor: float
     basis: Array
     eigenvalues: Array
     targets: Array
@@ -114,18 +116,18 @@ class RidgePath:
             eigenvalues, vectors = np.linalg.eigh(scatter)
             basis = vectors * scale[:, None]
         else:
-            eigenvalues, basis = _eigh_under(scatter, as_finite(penalty, "penalty") / moments.unit / moments.unit)
+            eigenvalues, basis = _eigh_under(scatter, as_finite(penalty, "penalty") / moments.divisor / moments.divisor)
         targets = basis.T @ moments.label_scatter()
-        return cls(mean, moments.unit, basis, eigenvalues.clip(0), targets, moments.weights, class_weights)
+        return cls(mean, moments.divisor, basis, eigenvalues.clip(0), targets, moments.weights, class_weights)
 
     def weights(self, alpha: float) -> Array:
         return self.targets / (self.eigenvalues + alpha)[:, None]
 
-    def project(self, block: Array, labels: Array) -> list[tuple[Array, Array]]:
-        """Training rows in the basis, with their labels. It is a list so that blocks add up."""
-        centred = np.divide(block, self.unit, dtype=np.float64)
+    def project(self, block: Array, targets: Targets) -> list[tuple[Array, Array]]:
+        """Training rows in the basis, with their labels. It is a list so that batches add up."""
+        centred = np.divide(block, self.divisor, dtype=np.float64)
         centred -= self.mean
-        return [(centred @ self.basis, labels)]
+        return [(centred @ self.basis, targets.labels)]
 
     def leave_one_out(
         self, parts: list[tuple[Array, Array]], row_weights: Array, alphas: Array

@@ -2,22 +2,28 @@
 
 from typing import ClassVar
 
-from .._core import kernels, seam
-from .._validation import Array
-from ._base import VectorMetric
+from .._base import Array
+from .._core import kernels
+from .._core.sweep import Source
+from ._embedded import Embedded
+from ._norms import Norm
 
 
-class Cosine(VectorMetric):
+class _HalfSquare(Norm):
+    """Half the squared chord is 1 - cos, without the cancellation at small angles."""
+
+    def norms(self, rows: Array, columns: Array | kernels.Panel) -> Source:
+        return kernels.Norms(rows, columns, kernels.Term.SQUARES, 1, False, 2)
+
+
+class Cosine(Embedded):
     """1 - cos(angle). A zero vector is at 1 from every other vector, and at 0 from another zero vector."""
 
-    symmetric = True
+    norm = _HalfSquare()
     centred: ClassVar[bool] = False
 
-    def source(self, rows: Array, columns: Array, labels: Array | None) -> seam.Source:
-        unit_rows = kernels.normalise(rows, self.centred)
-        unit_columns = unit_rows if columns is rows else kernels.normalise(columns, self.centred)
-        # Half the squared chord is 1 - cos, without the cancellation at small angles.
-        return kernels.Norms(unit_rows, unit_columns, kernels.Term.SQUARES, divisor=2)
+    def embed(self, rows: Array, n_jobs: int | None) -> Array:
+        return kernels.normalise(rows, self.centred)
 
 
 class Correlation(Cosine):

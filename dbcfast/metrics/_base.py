@@ -1,38 +1,26 @@
-"""What a metric must offer. Everything else in the package reaches the objects only through this."""
+"""What a metric must offer. Everything else in the package measures objects only through this."""
 
-import copy
 import numbers
+from collections.abc import Callable
 from typing import Any, ClassVar, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator
 
-from .._core import kernels, seam, sources
-from .._seam import Dissimilarities
-from .._validation import Array, as_finite, as_floats, refuse_sparse_or_masked, without_rounding_below_zero
-from ._images import are_images, image_source
-
-
-def object_array(items: Any) -> Array:
-    """A 1-D array with one item to a cell, even if the items are themselves sequences."""
-    return np.fromiter(items, dtype=object, count=len(items))
-
-
-def as_collection(X: Any, name: str) -> Array:
-    """An array whose first axis runs over the objects. Arrays and frames keep their further axes."""
-    refuse_sparse_or_masked(X, name)
-    if isinstance(X, str | bytes | dict | set | frozenset) or not (hasattr(X, "__len__") or hasattr(X, "__array__")):
-        raise TypeError(f"{name} must be a list, tuple, array or Series of objects, not one {type(X).__name__}.")
-    objects = np.asarray(X) if hasattr(X, "__array__") else object_array(X)
-    if objects.ndim == 0 or len(objects) == 0:
-        raise ValueError(f"{name} holds no objects.")
-    return objects
+from .._base import Array
+from .._core import kernels, sources
+from .._core.sweep import Source
+from .._data.dense import Vectors
+from .._data.given import without_rounding_below_zero
+from .._data.objects import Objects
+from .._search.dissimilarities import Dissimilarities
+from ._reference import Against, Reference, check_widths, in_each_precision
 
 
 class Metric(BaseEstimator):
     """Base class of metrics: a small object of parameters that binds two collections of objects.
 
-    A subclass defines `block` in NumPy, or `source` with a compiled kernel.
+    A subclass defines `block` in NumPy, or `source`.
 
     Attributes
     ----------
@@ -46,6 +34,7 @@ class Metric(BaseEstimator):
         Whether the mean of some objects is a good stand-in for them, so that default prototypes can be k-means.
     """
 
+    kind: ClassVar[type[Objects]] = Objects
     costly: ClassVar[bool] = True
     has_features: ClassVar[bool] = False
     continuous: ClassVar[bool] = False
@@ -54,14 +43,12 @@ class Metric(BaseEstimator):
     def symmetric(self) -> bool:
         return False
 
-    @property
-    def copies(self) -> int:
-        """How many working copies of the rows `bind` may make."""
-        return 1
-
     def check(self, X: Any, name: str) -> Array:
         """Return users' objects as an array indexed by object, or raise an error that names the cause."""
-        return as_collection(X, name)
+        return self.kind.check(X, name)
+
+    def read(self, X: Any, name: str = "X") -> Objects:
+        return self.kind(self.check(X, name))
 
     def fitted(self, objects: Array, labels: Array | None = None) -> Self:
         """Return a metric that has learned what it needs from the reference objects. This one stays as it is."""
@@ -71,35 +58,78 @@ class Metric(BaseEstimator):
         """The dissimilarities of some objects (rows) to some prototypes (columns)."""
         raise NotImplementedError(f"{type(self).__name__} must define `block` or `source`.")
 
-    def source(self, rows: Array, columns: Array, labels: Array | None) -> seam.Source:
-        """Bind two checked collections. `labels` numbers the classes of the columns, where they are known."""
+    def source(self, rows: Array, columns: Array, labels: Array | None) -> Source:
+        """Bind two checked collections. `labels` numbers the classes of the columns, where they are known.
 
-        def measure(i: Array, j: Array) -> Array:
-            return checked_block(self.block(rows[i], columns[j]), i, j)
-
-        single = rows.dtype == columns.dtype == np.float32
-        return sources.Callback(measure, (len(rows), len(columns)), 100, np.float32 if single else np.float64)
+        Return another metric's source, on objects that you have transformed, or a `block_source`.
+        """
+        return block_source(lambda i, j: self.block(rows[i], columns[j]), rows, columns)
 
     def bind(
         self, rows: Array, columns: Array, labels: Array | None = None, n_jobs: int | None = None
     ) -> Dissimilarities:
         """The dissimilarities of two checked collections, not yet measured."""
-        return Dissimilarities(self.source(rows, columns, labels), rows is columns and self.symmetric, n_jobs)
+        source = self.source(rows, columns, labels)
+        if not (isinstance(source, Source) and source.n_rows == len(rows) and source.n_columns == len(columns)):
+            raise TypeError(f"{type(self).__name__}.source must return a Source of {len(rows)} x {len(columns)} cells.")
+        return Dissimilarities(source, rows is columns and self.symmetric, n_jobs)
 
-    def subset(self, objects: Array, indices: Array) -> Array:
-        """Some of the training objects, as a training set of their own."""
-        return objects[indices]
-
-    def take(self, objects: Array, indices: Array) -> Array:
-        """Some of the training objects as prototypes, safe from later changes to the caller's data."""
-        taken = objects[indices]
-        if taken.ndim == 1 and taken.dtype == object:
-            mutable = np.ndarray | list | dict | set | bytearray
-            return object_array([copy.copy(item) if isinstance(item, mutable) else item for item in taken])
-        return taken
+    def prepare(self, prototypes: Array, labels: Array | None = None) -> Reference:
+        """Do once whatever depends on the prototypes alone."""
+        return Reference(lambda rows, n_jobs: self.bind(rows, prototypes, labels, n_jobs))
 
 
-def checked_block(values: Any, rows: Array, columns: Array) -> Array:
+class VectorMetric(Metric):
+    """Base class of metrics on rows of numbers. `block` and `source` get clean floats of one precision."""
+
+    kind = Vectors
+    costly = False
+    has_features = True
+    continuous = True
+
+    def __init_subclass__(cls, **options: Any) -> None:
+        super().__init_subclass__(**options)
+        # A new `source` must not be passed over by the short cuts of the class that it extends.
+        for name in ("_bind", "_prepare"):
+            if "source" in vars(cls) and name not in vars(cls):
+                setattr(cls, name, getattr(VectorMetric, name))
+
+    def bind(
+        self, rows: Array, columns: Array, labels: Array | None = None, n_jobs: int | None = None
+    ) -> Dissimilarities:
+        check_widths(rows, columns)
+        return self._bind(*kernels.as_floats(rows, columns), labels, n_jobs)
+
+    def prepare(self, prototypes: Array, labels: Array | None = None) -> Reference:
+        return Reference(in_each_precision(prototypes, lambda columns: self._prepare(columns, labels)))
+
+    def _bind(self, rows: Array, columns: Array, labels: Array | None, n_jobs: int | None) -> Dissimilarities:
+        """`bind`, for clean floats of one precision."""
+        return Metric.bind(self, rows, columns, labels, n_jobs)
+
+    def _prepare(self, columns: Array, labels: Array | None) -> Against:
+        """`prepare`, for clean floats of one precision."""
+        return lambda rows, n_jobs: self.bind(rows, columns, labels, n_jobs)
+
+
+def block_source(measure: Callable[[Array, Array], Any], rows: Array, columns: Array, cell_ns: float = 100.0) -> Source:
+    """A source whose blocks come from Python.
+
+    Parameters
+    ----------
+    measure : callable
+        `measure(i, j)` gives the dissimilarities of the rows at positions i to the columns at positions j.
+        It may be called from several threads at once.
+    rows, columns : ndarray
+        The two collections. If both are float32, so are the results.
+    cell_ns : float, default=100
+        About how many nanoseconds one cell takes. It sets the size of the blocks, and when threads are used.
+    """
+    dtype = np.float32 if rows.dtype == columns.dtype == np.float32 else np.float64
+    return sources.Callback(lambda i, j: _checked(measure(i, j), i, j), (len(rows), len(columns)), cell_ns, dtype)
+
+
+def _checked(values: Any, rows: Array, columns: Array) -> Array:
     """Refuse values from users' code that no reduction could make sense of."""
     try:
         block = np.asarray(values)
@@ -121,31 +151,3 @@ def checked_block(values: Any, rows: Array, columns: Array) -> Array:
             "A dissimilarity cannot be NaN, infinity or negative."
         )
     return block
-
-
-class VectorMetric(Metric):
-    """Base class of metrics on rows of numbers. `block` and `source` get clean floats of one precision."""
-
-    costly = False
-    has_features = True
-    continuous = True
-    # The p of a norm that ranks neighbours as this metric does, if there is one.
-    ranks_like: float | None = None
-
-    def check(self, X: Any, name: str) -> Array:
-        return X if kernels.is_clean_matrix(X) else as_finite(X, name)
-
-    def bind(
-        self, rows: Array, columns: Array, labels: Array | None = None, n_jobs: int | None = None
-    ) -> Dissimilarities:
-        if rows.shape[1] != columns.shape[1]:
-            raise ValueError(f"X has {rows.shape[1]} features, but Y or the prototypes have {columns.shape[1]}.")
-        if rows.itemsize == 1 and self.ranks_like == 2 and are_images(rows, columns):
-            return Dissimilarities(image_source(rows, columns), rows is columns, n_jobs)
-        rows, columns = kernels.as_floats(rows, columns)
-        source, p = self.source(rows, columns, labels), self.ranks_like
-        coordinates = None if p is None else (rows, columns, p)
-        return Dissimilarities(source, rows is columns and self.symmetric, n_jobs, None, None, coordinates)
-
-    def take(self, objects: Array, indices: Array) -> Array:
-        return as_floats(objects[indices])

@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from .._core import kernels, seam, sources
-from .._seam import Dissimilarities
-from .._validation import Array
+from .._base import Array
+from .._core import kernels, sources
+from .._core.sweep import Source
+from .._matrix.lazy import LazyMatrix
 
 # 256 squares of at most 255 ** 2 add up to less than 2 ** 24, so float32 holds their sum exactly.
 _EXACT_RUN = 256
@@ -12,10 +13,11 @@ _EXACT_RUN = 256
 
 def are_images(rows: Array, columns: Array) -> bool:
     """Whether both sides are bytes, and enough of them to repay the bookkeeping."""
-    return rows.dtype == columns.dtype == np.uint8 and rows.shape[1] >= 1024 and min(len(rows), len(columns)) >= 64
+    are_long = rows.shape[1] == columns.shape[1] >= 1024
+    return rows.dtype == columns.dtype == np.uint8 and are_long and min(len(rows), len(columns)) >= 64
 
 
-def image_source(rows: Array, columns: Array) -> seam.Source:
+def image_source(rows: Array, columns: Array) -> Source:
     runs = []
     for start in range(0, rows.shape[1], _EXACT_RUN):
         run = rows[:, start : start + _EXACT_RUN].astype(np.float32, order="C")
@@ -25,7 +27,7 @@ def image_source(rows: Array, columns: Array) -> seam.Source:
     def measure(i: Array, j: Array) -> Array:
         total, part = np.zeros((len(i), len(j))), np.empty((len(i), len(j)), np.float32)
         for run in runs:
-            total += Dissimilarities(run, False, 1, i, j).fill(part)
+            total += LazyMatrix(run, False, 1, i, j).fill(part)
         return np.sqrt(total, out=total)
 
     return sources.Callback(measure, (len(rows), len(columns)), sum(run.cell_ns for run in runs))

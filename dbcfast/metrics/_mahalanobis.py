@@ -6,14 +6,18 @@ from typing import Any, Self
 
 import numpy as np
 
-from .._core import seam, sources
-from .._labels import thinned
-from .._linear_map import LinearMap
-from .._memory import require_memory
-from .._validation import Array, check_choice
+from .._base import Array
+from .._base.memory import require_memory
+from .._base.parameters import check_choice
+from .._core import kernels, sources
+from .._core.sweep import Source
+from .._data.sampling import draw
+from .._search.dissimilarities import Dissimilarities
 from . import _whitening
 from ._base import VectorMetric
-from ._mapped import Mapped
+from ._embedded import Mapped
+from ._linear_map import LinearMap, map_rows
+from ._reference import Against, Reference
 
 _MOST_CLASS_ROWS = 50_000
 
@@ -55,10 +59,6 @@ class Mahalanobis(VectorMetric):
     def symmetric(self) -> bool:
         return len(self.whiteners_) == 1
 
-    @property
-    def copies(self) -> int:
-        return len(self.whiteners_)
-
     def fitted(self, objects: Array, labels: Array | None = None) -> Self:
         shrinkage: Any = self.shrinkage
         if shrinkage != "auto" and not (isinstance(shrinkage, numbers.Real) and 0 <= float(shrinkage) <= 1):
@@ -69,31 +69,50 @@ class Mahalanobis(VectorMetric):
             labels = np.zeros(len(objects), np.intp) if labels is None else labels
             metric.labels_ = np.unique(labels)
             if len(objects) > _MOST_CLASS_ROWS:
-                kept = thinned(labels, np.minimum(1, _MOST_CLASS_ROWS / np.bincount(labels).clip(1)))
+                kept = draw(labels, np.full(labels.max() + 1, _MOST_CLASS_ROWS))
                 objects, labels = objects[kept], labels[kept]
             metric.whiteners_ = _whitening.from_rows(objects, labels, self.covariance == "pooled", shrinkage)
         else:
             metric.whiteners_ = [_whitening.from_covariance(self.covariance, objects)]
         return metric
 
-    def source(self, rows: Array, columns: Array, labels: Array | None) -> seam.Source:
+    def source(self, rows: Array, columns: Array, labels: Array | None) -> Source:
+        return Mahalanobis._bind(self, *kernels.as_floats(rows, columns), labels, None).source
+
+    def prepare(self, prototypes: Array, labels: Array | None = None) -> Reference:
+        return Reference(super().prepare(prototypes, labels).against, row_copies=len(self.whiteners_))
+
+    def _bind(self, rows: Array, columns: Array, labels: Array | None, n_jobs: int | None) -> Dissimilarities:
         if self.symmetric:
-            return self._whitened(0, rows, columns)
+            return Mapped(self.whiteners_[0], self.squared).bind(rows, columns, None, n_jobs)
+        return self._by_class(columns, labels, n_jobs)(rows, n_jobs)
+
+    def _prepare(self, columns: Array, labels: Array | None) -> Against:
+        if self.symmetric:
+            return Mapped(self.whiteners_[0], self.squared).prepare(columns).against
+        return self._by_class(columns, labels, 1)
+
+    def _by_class(self, columns: Array, labels: Array | None, n_jobs: int | None) -> Against:
+        """Each prototype is whitened for its own class, and each object for every class."""
         if labels is None or not np.isin(labels, self.labels_).all():
             raise ValueError("Class Mahalanobis distance needs a label for each prototype, and rows of that class.")
         classes, groups = np.unique(labels, return_inverse=True)
-        require_memory(
-            float(rows.nbytes) * len(classes),
-            "Whitening the objects once for each class",
-            "Use covariance='pooled', or select with Recursive.",
-        )
-        places = np.empty_like(groups)
-        parts = []
-        for group, label in enumerate(classes):
+        maps = [self.whiteners_[which].compiled for which in self.labels_.searchsorted(classes)]
+        places, parts, n_places = np.empty_like(groups), [], 0
+        for group, whitener in enumerate(maps):
             members = np.flatnonzero(groups == group)
-            places[members] = np.arange(len(members))
-            parts.append(self._whitened(int(self.labels_.searchsorted(label)), rows, columns[members]))
-        return sources.Grouped(parts, groups, places)
+            places[members] = n_places + np.arange(len(members))
+            parts.append(map_rows([whitener], columns[members], n_jobs))
+            n_places += len(members)
+        panel, rooted = kernels.Panel(np.concatenate(parts)), not self.squared
 
-    def _whitened(self, which: int, rows: Array, columns: Array) -> seam.Source:
-        return Mapped(self.whiteners_[which], self.squared).source(rows, columns, None)
+        def against(rows: Array, n_jobs: int | None) -> Dissimilarities:
+            require_memory(
+                float(rows.nbytes) * len(maps),
+                "Whitening the objects once for each class",
+                "Use covariance='pooled', or select with Recursive.",
+            )
+            whitened = kernels.Norms(map_rows(maps, rows, n_jobs), panel, kernels.Term.SQUARES, 2, rooted)
+            return Dissimilarities(sources.Grouped(whitened, len(maps), groups, places), False, n_jobs)
+
+        return against

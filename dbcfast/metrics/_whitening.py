@@ -5,10 +5,13 @@ from typing import Any
 import numpy as np
 from scipy import linalg
 
+from .._base import Array
+from .._base.memory import require_memory
 from .._core.threads import serial_blas
-from .._linear_map import LinearMap
-from .._memory import require_memory
-from .._validation import Array, as_matrix
+from .._data.centring import centre_classes
+from .._data.dense import as_matrix
+from .._data.sampling import members_by_class
+from ._linear_map import LinearMap
 
 
 def from_covariance(covariance: Any, objects: Array) -> LinearMap:
@@ -21,27 +24,20 @@ def from_covariance(covariance: Any, objects: Array) -> LinearMap:
     refusal = "covariance must be symmetric and positive definite."
     if S.diagonal().min() <= 0:
         raise ValueError(refusal)
-    unit = np.sqrt(S.diagonal(), dtype=np.float64)
-    correlation = S / unit / unit[:, None]
+    scale = np.sqrt(S.diagonal(), dtype=np.float64)
+    correlation = S / scale / scale[:, None]
     if np.abs(correlation - correlation.T).max() > asymmetry_allowed:
         raise ValueError(refusal)
     with serial_blas():
-        return LinearMap(objects[0].astype(np.float64), unit, _inverse_cholesky(correlation, refusal))
+        return LinearMap(objects[0].astype(np.float64), scale, _inverse_cholesky(correlation, refusal))
 
 
 def from_rows(objects: Array, labels: Array, pooled: bool, shrinkage: float | str) -> list[LinearMap]:
     """One whitener for each class that is present, or a single one for the pooled within-class covariance."""
-    deviations = np.array(objects, np.float64, order="C")
-    members = [np.flatnonzero(labels == label) for label in np.unique(labels)]
-    spread = _spread(deviations - deviations[0], len(deviations))
-    centres = []
-    for rows in members:
-        # Taking a member off first keeps a constant column exactly 0, whatever its offset.
-        first = deviations[rows[0]].copy()
-        shifted = deviations[rows] - first
-        mean = shifted.mean(axis=0)
-        deviations[rows] = shifted - mean
-        centres.append(first + mean)
+    members = members_by_class(labels)
+    spread = _spread(np.subtract(objects, objects[0], dtype=np.float64), len(objects))
+    means, deviations = centre_classes(objects, labels, labels.max() + 1)
+    centres = means[[labels[rows[0]] for rows in members]]
     freedom = len(deviations) - len(members)
     within = _spread(deviations, freedom)
     borrowed = np.where(within > 0, within, spread) if spread.any() else np.ones_like(spread)
@@ -62,32 +58,32 @@ def _spread(deviations: Array, freedom: int) -> Array:
 
 
 def _whitener(centre: Array, deviations: Array, freedom: int, borrowed: Array, shrinkage: float | str) -> LinearMap:
-    """In the units chosen here, the shrunk covariance is diag(floor) + (1 - share) Z'Z / freedom."""
+    """On the scales chosen here, the shrunk covariance is diag(floor) + (1 - share) Z'Z / freedom."""
     n, d = deviations.shape
     spread = _spread(deviations, freedom)
     if isinstance(shrinkage, str):
-        unit = np.where(spread > 0, spread, np.where(borrowed > 0, borrowed, np.inf))
-        Z = deviations / unit
+        scale = np.where(spread > 0, spread, np.where(borrowed > 0, borrowed, np.inf))
+        Z = deviations / scale
         share = _ledoit_wolf(Z[:, spread > 0])
         floor = np.where(spread > 0, share, 1.0)
     else:
         typical = _spread((spread if spread.any() else borrowed)[:, None], d)[0]
         share = float(shrinkage) if spread.any() else 1.0
-        unit = np.hypot(np.sqrt(1 - share) * spread, np.sqrt(share) * typical)
-        unit[unit == 0] = typical
-        Z, floor = deviations / unit, (np.sqrt(share) * typical / unit) ** 2
+        scale = np.hypot(np.sqrt(1 - share) * spread, np.sqrt(share) * typical)
+        scale[scale == 0] = typical
+        Z, floor = deviations / scale, (np.sqrt(share) * typical / scale) ** 2
     Z *= np.sqrt((1 - share) / max(freedom, 1))
     if d > 4 * n and floor.min() > 1e-10:
         _, singular_values, directions = linalg.svd(Z / np.sqrt(floor), full_matrices=False)
         shrink = 1 - 1 / np.sqrt(1 + singular_values**2)
-        return LinearMap(centre, unit * np.sqrt(floor), np.ascontiguousarray(directions), shrink)
+        return LinearMap(centre, scale * np.sqrt(floor), np.ascontiguousarray(directions), shrink)
     require_memory(32.0 * d * d, f"A covariance of {d:,} features", "Use shrinkage='auto' or fewer features.")
     refusal = (
         f"The covariance of {n} rows in {d} features is not positive definite with shrinkage={shrinkage!r}. "
         "Use shrinkage='auto' or a larger number."
     )
     correlation = Z.T @ Z + np.diag(floor)
-    return LinearMap(centre, unit, _inverse_cholesky(correlation, refusal, floor.min()))
+    return LinearMap(centre, scale, _inverse_cholesky(correlation, refusal, floor.min()))
 
 
 def _ledoit_wolf(Z: Array) -> float:

@@ -1,5 +1,7 @@
 """Schemes that select prototypes from the training objects, or create new ones from vectors."""
 
+from .._training.training_set import TrainingSet
+from .._training.view import Prototypes
 from ._base import Selector
 from ._bootstrap import Bootstrap
 from ._cnn import CNN
@@ -42,9 +44,11 @@ __all__ = [
     "KCentresLP",
     "LinProg",
     "ModeSeek",
+    "Prototypes",
     "Random",
     "RandomC",
     "Recursive",
     "Selector",
     "TomekCNN",
+    "TrainingSet",
 ]

@@ -3,13 +3,16 @@
 import copy
 from typing import Any, ClassVar, Self
 
-from sklearn.utils import Tags, check_random_state
+from sklearn.utils import Tags
 
-from .._core.threads import check_n_jobs
-from .._model import Model, atomic_fit
-from .._training import Prototypes, TrainingSet
-from .._validation import Array, check_features
-from ..metrics import MetricLike, is_precomputed
+from .._base import Array
+from .._base.model import Model, atomic_fit
+from .._data.frame import frame_like
+from .._data.targets import TargetReader
+from .._training.training_set import TrainingSet
+from .._training.view import Prototypes
+from ..metrics import MetricLike
+from ..metrics._table import is_pairwise
 
 
 class Selector(Model):
@@ -35,24 +38,8 @@ class Selector(Model):
         raise NotImplementedError(f"{type(self).__name__} must define `select` or `make`.")
 
     def make(self, data: TrainingSet) -> Prototypes:
-        """The prototypes themselves."""
+        """The prototypes themselves. `data.choose(selector)` runs another scheme, and `data.take` keeps objects."""
         return data.take(self.select(data))
-
-    def choose(self, data: TrainingSet) -> Prototypes:
-        """Run on a training set that an estimator or another scheme has prepared. This object is left unchanged."""
-        if self.needs_labels and data.classes is None:
-            raise ValueError(
-                f"{type(self).__name__} needs labels: it requires y to be passed, but the target y is None."
-            )
-        metric = getattr(self, "metric", None)
-        own = data if metric is None else data.under(metric)
-        if (seed := getattr(self, "random_state", None)) is not None:
-            own = own.with_settings(random=check_random_state(seed))
-        if (n_jobs := getattr(self, "n_jobs", None)) is not None:
-            check_n_jobs(n_jobs)
-            own = own.with_settings(n_jobs=n_jobs)
-        chosen = self.make(own)
-        return chosen if chosen.indices is None or own.objects is data.objects else data.take(chosen.indices)
 
     def input_metric(self) -> MetricLike | None:
         """The metric that says what kind of objects `fit` takes: this scheme's own, or else an inner scheme's."""
@@ -76,19 +63,17 @@ class Selector(Model):
         """
         data = self._fit(X, y)
         indices = self.prototype_indices_
-        objects = self.prototypes_.copy() if indices is None else data.metric.subset(data.objects, indices)
-        if hasattr(self, "feature_names_in_") and not is_precomputed(data.metric):
-            objects = type(X)(dict(zip(self.feature_names_in_, objects.T, strict=True)))
+        objects = self.prototypes_.copy() if indices is None else data.collection.among(indices).values
+        if hasattr(self, "feature_names_in_") and not data.collection.is_pairwise:
+            objects = frame_like(X, self.feature_names_in_, objects)
         return objects, copy.copy(self.prototype_labels_)
 
     @atomic_fit
     def _fit(self, X: Any, y: Any) -> TrainingSet:
-        data = TrainingSet.from_input(
-            X, y, self.input_metric() or "euclidean", min_classes=2 if self.needs_labels and y is not None else 1
-        )
-        if data.is_table:
-            check_features(self, X, lambda *_: data.objects, reset=True)
-        chosen = self.choose(data)
+        read_targets = TargetReader(min_classes=2 if self.needs_labels and y is not None else 1)
+        data = TrainingSet.from_input(X, y, self.input_metric() or "euclidean", read_targets)
+        data.record_schema(self, X)
+        chosen = data.choose(self)
         self.prototypes_ = chosen.objects
         self.prototype_labels_ = chosen.label_names(data.classes)
         self.prototype_indices_ = chosen.indices
@@ -97,5 +82,5 @@ class Selector(Model):
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.target_tags.required = self.needs_labels
-        tags.input_tags.pairwise = tags.input_tags.positive_only = is_precomputed(self.input_metric())
+        tags.input_tags.pairwise = tags.input_tags.positive_only = is_pairwise(self.input_metric())
         return tags

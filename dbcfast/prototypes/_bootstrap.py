@@ -4,9 +4,10 @@ from typing import Any
 
 import numpy as np
 
-from .._training import Prototypes, TrainingSet
-from .._validation import check_choice, check_count
-from ..metrics import NAMES
+from .._base.parameters import check_choice, check_count
+from .._training.training_set import TrainingSet
+from .._training.view import Prototypes
+from ..metrics._norms import EUCLIDEAN
 from ._budget import BudgetSelector
 
 
@@ -62,7 +63,7 @@ class Bootstrap(BudgetSelector):
             centres = rows[drawn]
             mix = centres.copy()
             if k := min(n_neighbors, len(members) - 1):
-                neighbours = NAMES["euclidean"].bind(centres, rows, None, data.n_jobs).nearest(k, drawn)[1]
+                neighbours = EUCLIDEAN.bind(centres, rows, None, data.n_jobs).nearest(k, drawn)[1]
                 shares = (
                     data.random.uniform(size=(k + 1, count)) if self.weights == "random" else np.ones((k + 1, count))
                 )

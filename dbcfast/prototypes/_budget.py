@@ -5,9 +5,10 @@ from typing import ClassVar
 
 import numpy as np
 
-from .._apportion import apportion
-from .._training import TrainingSet
-from .._validation import Array, check_count
+from .._base import Array
+from .._base.parameters import check_count
+from .._data.sampling import apportion
+from .._training.training_set import TrainingSet
 from ._base import Selector
 
 

@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
+from .._base import Array
 from .._core import condense, kernels
-from .._seam import Dissimilarities
-from .._training import TrainingSet
-from .._validation import Array
+from .._search.dissimilarities import Dissimilarities
+from .._training.training_set import TrainingSet
 from ..metrics import MetricLike
 from ._base import Selector
 
@@ -57,7 +57,7 @@ class CNN(Selector):
 
 
 def hart(D: Dissimilarities, labels: Array, substitute: Callable[[int, int], int] | None = None) -> Array:
-    """The positions that Hart's rule keeps from a square view. See `condense.condense` for `substitute`."""
+    """The positions that Hart's rule keeps from a square matrix. See `condense.condense` for `substitute`."""
     update = kernels.Nearest.__new__(kernels.Nearest)
     kept, gaps = condense.condense(D.source, D.rows, D.columns, labels, update, D.n_jobs, substitute)
     # An object that was kept can stay wrong only if an earlier prototype is as near to it as it is to itself.

@@ -6,8 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from .._training import Prototypes, TrainingSet
-from .._validation import Array, check_count
+from .._base.parameters import check_count
+from .._training.training_set import TrainingSet
+from .._training.view import Prototypes
 from ..metrics import MetricLike
 from ._base import Selector
 from ._budget import total_budget
@@ -22,7 +23,7 @@ def as_selector(value: Any, name: str) -> Selector:
 
 def choose_from(selector: Selector, data: TrainingSet, earlier: Prototypes) -> Prototypes:
     """Run a scheme on earlier prototypes, with indices that refer to `data`."""
-    chosen = selector.choose(data.of(earlier))
+    chosen = data.of(earlier).choose(selector)
     if chosen.indices is None or earlier.indices is None:
         return Prototypes(chosen.objects, chosen.labels)
     return data.take(earlier.indices[chosen.indices])
@@ -57,7 +58,7 @@ class Chain(Selector):
         if not isinstance(self.selectors, Sequence) or not self.selectors:
             raise ValueError(f"Chain needs a list of at least one selector, not {self.selectors!r}.")
         first, *rest = (as_selector(step, "Each step of a Chain") for step in self.selectors)
-        chosen = first.choose(data)
+        chosen = data.choose(first)
         for step in rest:
             chosen = choose_from(step, data, chosen)
         return chosen
@@ -109,8 +110,8 @@ class Recursive(Selector):
         base = with_fixed_budget(as_selector(self.base, "base"), len(data))
         max_size = check_count(self.max_size, "max_size", 2)
         if len(data) <= max_size:
-            return base.choose(data)
-        pool = _reduce_parts(base, data, max_size)
+            return data.choose(base)
+        pool = _pool_of_parts(base, data, max_size)
         shrank = 2 * len(pool.objects) <= len(data)
         return choose_from(Recursive(base, max_size=max_size) if shrank else base, data, pool)
 
@@ -132,34 +133,34 @@ def with_fixed_budget(selector: Selector, n_objects: int) -> Selector:
     return _with_budgets(selector, lambda budget: total_budget(budget, n_objects))
 
 
-def reduce_part(selector: Selector, part: TrainingSet, n_objects: int) -> Prototypes:
-    """Reduce one part of `n_objects`. Under a budget, keep enough for the next round to have a choice."""
+def choose_in_part(selector: Selector, part: TrainingSet, n_objects: int) -> Prototypes:
+    """Run a scheme on one part of `n_objects`. Under a budget, keep enough for the next round to have a choice."""
 
     def share(budget: int) -> int:
         return min(budget, max(math.ceil(2 * budget * len(part) / n_objects), len(part) // 10))
 
-    return _with_budgets(selector, share).choose(part)
+    return part.choose(_with_budgets(selector, share))
 
 
-def pooled(parts: Sequence[tuple[Array, Prototypes]]) -> Prototypes:
-    """The prototypes of several parts, each given with its rows in the whole set, in the order of those rows."""
-    objects = np.concatenate([chosen.objects for _, chosen in parts])
-    labels = np.concatenate([chosen.labels for _, chosen in parts])
-    if any(chosen.indices is None for _, chosen in parts):
+def pooled(parts: Sequence[Prototypes]) -> Prototypes:
+    """The prototypes of several parts, whose indices refer to the whole set, in the order of those indices."""
+    objects = np.concatenate([chosen.objects for chosen in parts])
+    labels = np.concatenate([chosen.labels for chosen in parts])
+    if any(chosen.indices is None for chosen in parts):
         return Prototypes(objects, labels)
-    indices = np.concatenate([rows[chosen.indices] for rows, chosen in parts])
+    indices = np.concatenate([chosen.indices for chosen in parts])
     order = np.argsort(indices)
     return Prototypes(objects[order], labels[order], indices[order])
 
 
-def _reduce_parts(base: Selector, data: TrainingSet, max_size: int) -> Prototypes:
+def _pool_of_parts(base: Selector, data: TrainingSet, max_size: int) -> Prototypes:
     n_parts = -(-len(data) // max_size)
     by_class = np.concatenate(data.members())
 
-    def reduce(part: int, seed: int) -> tuple[Array, Prototypes]:
+    def choose(part: int, seed: int) -> Prototypes:
         rows = np.sort(by_class[part::n_parts])
-        subset = data.subset(rows).with_settings(random=np.random.RandomState(seed), verbose=False)
-        return rows, reduce_part(base, subset, len(data))
+        subset = data.subset(rows).with_settings(random=np.random.RandomState(seed), verbose=False, positions=rows)
+        return choose_in_part(base, subset, len(data))
 
     seeds = data.random.randint(2**31 - 1, size=n_parts)
-    return pooled([reduce(part, seeds[part]) for part in data.progress(range(n_parts), "Reducing parts")])
+    return pooled([choose(part, seeds[part]) for part in data.progress(range(n_parts), "Reducing parts")])

@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from .._training import TrainingSet
-from .._validation import Array, check_count
+from .._base import Array
+from .._base.parameters import check_count
+from .._training.training_set import TrainingSet
 from ..metrics import MetricLike
 from ._base import Selector
 from ._cnn import hart

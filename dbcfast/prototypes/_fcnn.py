@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from .._neighbours import NO_COLUMN
-from .._training import TrainingSet
-from .._validation import Array
+from .._base import Array
+from .._matrix.lazy import NO_COLUMN
+from .._training.training_set import TrainingSet
 from ..metrics import MetricLike
 from ._base import Selector
 from ._cnn import warn_if_inconsistent

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from .._training import TrainingSet
-from .._validation import Array
+from .._base import Array
+from .._training.training_set import TrainingSet
 from ..metrics import MetricLike
 from ._budget import BudgetSelector
 

@@ -4,10 +4,12 @@ from typing import Any
 
 import numpy as np
 
-from .._labels import encode_known_labels
-from .._training import Prototypes, TrainingSet
-from .._validation import Array
-from ..metrics import MetricLike, is_precomputed
+from .._base import Array
+from .._data.frame import column_names
+from .._data.targets import encode_known_labels
+from .._training.training_set import TrainingSet
+from .._training.view import Prototypes
+from ..metrics import MetricLike
 from ._base import Selector
 
 
@@ -38,7 +40,7 @@ class Given(Selector):
         """The rows that were given, or None if objects were."""
         if not hasattr(self.prototypes, "__len__") or len(self.prototypes) == 0:
             raise ValueError(f"Given needs a list of prototypes or of their indices, not {self.prototypes!r}.")
-        if hasattr(self.prototypes, "columns") or not all(
+        if column_names(self.prototypes) is not None or not all(
             type(i) is int or isinstance(i, np.integer) for i in self.prototypes
         ):
             return None
@@ -50,14 +52,10 @@ class Given(Selector):
     def make(self, data: TrainingSet) -> Prototypes:
         if (indices := self.indices(len(data))) is not None:
             return data.take(indices)
-        if is_precomputed(data.metric):
+        if data.collection.is_pairwise:
             raise ValueError("With metric='precomputed', Given needs the indices of training objects.")
         objects = data.metric.check(self.prototypes, "Given's prototypes")
-        if data.is_table and objects.shape[1:] != data.objects.shape[1:]:
-            raise ValueError(
-                f"X has {data.objects.shape[1]} features, but Given's prototypes have shape {objects.shape}."
-            )
-        return Prototypes(data.metric.take(objects, np.arange(len(objects))), self._label_codes(data, len(objects)))
+        return Prototypes(objects, self._label_codes(data, len(objects)))
 
     def _label_codes(self, data: TrainingSet, count: int) -> Array | None:
         if self.labels is None or data.classes is None:

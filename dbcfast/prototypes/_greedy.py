@@ -4,10 +4,11 @@ from typing import Any
 
 import numpy as np
 
-from .._memory import require_memory
-from .._moments import ClassMoments
-from .._training import TrainingSet
-from .._validation import Array, check_count
+from .._base import Array
+from .._base.memory import require_memory
+from .._base.parameters import check_count
+from .._training.moments import ClassMoments
+from .._training.training_set import TrainingSet
 from ..metrics import MetricLike
 from ._budget import BudgetSelector
 
@@ -64,9 +65,9 @@ class Greedy(BudgetSelector):
         budget, size = self.total(data), check_count(self.n_candidates, "n_candidates")
         size = min(len(data), size if budget <= size else budget * 3 // 2)
         require_memory(24.0 * size * size, f"Greedy selection from {size:,} candidates", "Keep fewer prototypes.")
-        pool, rows = data.sample(size), data.sample(5 * size)
+        pool, rows = data.draw(size), data.draw(5 * size)
         moments = ClassMoments.total(
-            ClassMoments.of(block, data.labels[rows[some]], data.labels.max() + 1)
+            ClassMoments.of(block, data.targets.take(rows[some]))
             for some, block in data.dissimilarities.subset(rows, pool).blocks()
         )
         gram, targets = moments.total_scatter(), moments.label_scatter()

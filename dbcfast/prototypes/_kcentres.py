@@ -4,9 +4,10 @@ from typing import Any
 
 import numpy as np
 
+from .._base import Array
+from .._base.parameters import check_choice, check_count
 from .._core import centres, kernels, threads
-from .._training import TrainingSet
-from .._validation import Array, check_choice, check_count
+from .._training.training_set import TrainingSet
 from ..metrics import MetricLike
 from ._budget import BudgetSelector
 
@@ -71,10 +72,10 @@ class KCentres(BudgetSelector):
         by_class = loads.mean() > 0.85 * loads.max()
 
         def best_start(members: Array, count: int, starts: list[Array]) -> Array:
-            view, update = D.among(members), kernels.Nearest.__new__(kernels.Nearest)
+            among, update = D.among(members), kernels.Nearest.__new__(kernels.Nearest)
             n_jobs = 1 if by_class else n_threads
             results = [
-                centres.k_centres(view.source, view.rows, view.columns, seeds, count, update, n_jobs)
+                centres.k_centres(among.source, among.rows, among.columns, seeds, count, update, n_jobs)
                 for seeds in starts
             ]
             return members[min(results, key=lambda result: result[1])[0]]

@@ -6,8 +6,9 @@ from typing import Any
 import numpy as np
 from scipy import optimize
 
-from .._training import TrainingSet
-from .._validation import Array, check_positive
+from .._base import Array
+from .._base.parameters import check_positive
+from .._training.training_set import TrainingSet
 from ..metrics import MetricLike
 from ._base import Selector
 from ._kcentres import KCentres

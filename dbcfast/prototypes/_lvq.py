@@ -8,9 +8,12 @@ from sklearn.base import clone
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.svm import SVC
 
+from .._base import Array
+from .._base.parameters import check_count, check_positive
 from .._core import kernels
-from .._training import Prototypes, TrainingSet
-from .._validation import Array, as_matrix, check_count, check_positive
+from .._data.dense import as_matrix
+from .._training.training_set import TrainingSet
+from .._training.view import Prototypes
 from ._base import Selector
 from ._composite import as_selector
 from ._scaling import safe_exponent, scaled
@@ -95,7 +98,7 @@ class LVQ3(_Tuned):
         self.random_state = random_state
 
     def start(self, data: TrainingSet, X: Array) -> Prototypes:
-        return (VQ() if self.init is None else as_selector(self.init, "init")).choose(data)
+        return data.choose(VQ() if self.init is None else as_selector(self.init, "init"))
 
 
 class HYB(_Tuned):

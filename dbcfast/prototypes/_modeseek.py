@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from .._seam import Dissimilarities
-from .._training import TrainingSet
-from .._validation import Array, check_count
+from .._base import Array
+from .._base.parameters import check_count
+from .._search.dissimilarities import Dissimilarities
+from .._training.training_set import TrainingSet
 from ..metrics import MetricLike
 from ._budget import BudgetSelector
 

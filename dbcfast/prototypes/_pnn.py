@@ -2,9 +2,10 @@
 
 import numpy as np
 
+from .._base.memory import require_memory
 from .._core import kernels
-from .._memory import require_memory
-from .._training import Prototypes, TrainingSet
+from .._training.training_set import TrainingSet
+from .._training.view import Prototypes
 from ._base import Selector
 from ._cnn import warn_if_inconsistent
 from ._scaling import safe_exponent, scaled

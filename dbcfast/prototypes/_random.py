@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from .._training import TrainingSet
-from .._validation import Array
+from .._base import Array
+from .._training.training_set import TrainingSet
 from ..metrics import MetricLike
 from ._budget import BudgetSelector
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from .._validation import Array
+from .._base import Array
 
 
 def safe_exponent(*arrays: Array) -> int:

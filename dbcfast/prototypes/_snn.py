@@ -3,9 +3,10 @@
 import numpy as np
 from scipy import optimize, sparse
 
-from .._seam import Dissimilarities
-from .._training import TrainingSet
-from .._validation import Array, check_choice
+from .._base import Array
+from .._base.parameters import check_choice
+from .._search.dissimilarities import Dissimilarities
+from .._training.training_set import TrainingSet
 from ..metrics import MetricLike
 from ._base import Selector
 from ._cnn import warn_if_inconsistent

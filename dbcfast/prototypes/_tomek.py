@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from .._seam import Dissimilarities
-from .._training import TrainingSet
-from .._validation import Array
+from .._base import Array
+from .._search.dissimilarities import Dissimilarities
+from .._training.training_set import TrainingSet
 from ..metrics import MetricLike
 from ._base import Selector
 from ._cnn import hart

@@ -4,10 +4,12 @@ from typing import Any
 
 import numpy as np
 
-from .._neighbours import NO_COLUMN
-from .._training import Prototypes, TrainingSet
-from .._validation import Array, check_count
-from ..metrics import NAMES
+from .._base import Array
+from .._base.parameters import check_count
+from .._matrix.lazy import NO_COLUMN
+from .._training.training_set import TrainingSet
+from .._training.view import Prototypes
+from ..metrics._norms import EUCLIDEAN
 from ._budget import BudgetSelector
 
 
@@ -79,7 +81,7 @@ def _k_means(X: Array, weights: Array, k: int, max_iter: int, data: TrainingSet)
     cells = _seed(X, weights, k, data.random, data.n_jobs)
     for _ in range(max_iter - 1):
         centres = _cell_means(X, weights, cells)
-        moved = NAMES["euclidean"].bind(X, centres, None, data.n_jobs).nearest()[1][:, 0]
+        moved = EUCLIDEAN.bind(X, centres, None, data.n_jobs).nearest()[1][:, 0]
         if np.array_equal(moved, cells) or not np.bincount(moved, minlength=len(centres)).all():
             break
         cells = moved
@@ -98,11 +100,11 @@ def _seed(X: Array, weights: Array, k: int, random: np.random.RandomState, n_job
     gaps, cells = np.full(len(X), np.inf), np.full(len(X), NO_COLUMN)
     seeds = drawn = random.randint(len(X), size=1)
     while True:
-        NAMES["euclidean"].bind(X, X[drawn], None, n_jobs).update_nearest(gaps, cells, len(seeds) - len(drawn))
+        EUCLIDEAN.bind(X, X[drawn], None, n_jobs).update_nearest(gaps, cells, len(seeds) - len(drawn))
         count = min(k - len(seeds), 1 + len(seeds) // 2, int(np.count_nonzero(gaps)))
         if count == 0:
             return cells
-        # The winners of this race are a draw without replacement, with odds of weight times gap squared.
+        # The fastest are a draw without replacement, with odds of weight times gap squared.
         speeds = gaps * np.sqrt(weights / random.standard_exponential(len(X)))
         drawn = np.flatnonzero(speeds >= np.partition(speeds, -count)[-count])[:count]
         drawn = np.fromiter({(X[row] + 0).tobytes(): row for row in drawn}.values(), np.intp)

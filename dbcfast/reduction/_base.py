@@ -6,12 +6,17 @@ from typing import Any, Self
 import numpy as np
 from sklearn.base import ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from sklearn.utils import Tags
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils.validation import check_is_fitted
 
-from .._labels import encode_labels
-from .._memory import require_memory, row_blocks
-from .._model import Model, atomic_fit
-from .._validation import Array, as_matrix, check_count
+from .._base import Array
+from .._base.memory import require_memory, row_blocks
+from .._base.model import Model, atomic_fit
+from .._base.parameters import check_count
+from .._data.centring import centre_classes
+from .._data.dense import as_matrix
+from .._data.sampling import members_by_class
+from .._data.schema import check_features
+from .._data.targets import encode_labels
 
 
 def with_fixed_signs(rows: Array) -> Array:
@@ -29,14 +34,13 @@ class Reducer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Model, ABC):
     def _centre(self, rows: Array) -> Array:
         """Return the float64 rows that `components_` applies to."""
 
-    def _as_rows(self, X: Any) -> Array:
-        return as_matrix(X)
+    def _as_rows(self, X: Any, name: str) -> Array:
+        return as_matrix(X, name)
 
     def transform(self, X: Any) -> Array:
         """Return the coordinates of the rows of `X`, one column for each component."""
         check_is_fitted(self)
-        rows = self._as_rows(X)
-        validate_data(self, X, skip_check_array=True, reset=False)
+        rows = check_features(self, X, self._as_rows)
         reduced = np.empty((len(rows), len(self.components_)), rows.dtype)
         for block in row_blocks(len(rows), 8 * rows.shape[1]):
             reduced[block] = self._centre(rows[block]) @ self.components_.T
@@ -66,8 +70,7 @@ class Discriminant(Reducer):
         """Learn the map from the rows of `X` and their labels `y`."""
         if self.n_components is not None:
             check_count(self.n_components, "n_components")
-        rows = as_matrix(X)
-        validate_data(self, X, skip_check_array=True)
+        rows = check_features(self, X, self._as_rows, reset=True)
         self.classes_, codes = encode_labels(y, len(rows))
         require_memory(
             8 * (3 * rows.size + 10 * min(rows.shape) ** 2),
@@ -76,12 +79,12 @@ class Discriminant(Reducer):
         )
         # With the offset gone and the range near one, no square can overflow or vanish.
         origin = rows[0].astype(np.float64)
-        shifted = rows[np.argsort(codes, kind="stable")] - origin
+        shifted = rows - origin
         scale = max(shifted.max(), -shifted.min()) or 1.0
         shifted /= scale
         sizes = np.bincount(codes)
-        spreads = np.split(shifted, np.cumsum(sizes)[:-1])
-        means = np.array([_turn_into_spread(members) for members in spreads])
+        means, deviations = centre_classes(shifted, codes, len(sizes))
+        spreads = [deviations[members] / np.sqrt(max(len(members) - 1, 1)) for members in members_by_class(codes)]
         priors = sizes / len(rows)
         mean = priors @ means
         self.mean_ = origin + mean * scale
@@ -96,13 +99,3 @@ class Discriminant(Reducer):
         tags = super().__sklearn_tags__()
         tags.target_tags.required = True
         return tags
-
-
-def _turn_into_spread(members: Array) -> Array:
-    """Centre and scale a class's rows in place, and return their mean."""
-    first = members[0].copy()
-    members -= first  # Equal rows now give exactly no spread, which their rounded mean would not.
-    rest = members.mean(axis=0)
-    members -= rest
-    members /= np.sqrt(max(len(members) - 1, 1))
-    return first + rest

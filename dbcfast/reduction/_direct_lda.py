@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from .._validation import Array
+from .._base import Array
 from ._base import Discriminant
 
 _LEAST_SEPARATION = 1e-8

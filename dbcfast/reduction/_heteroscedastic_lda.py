@@ -16,7 +16,7 @@ import numpy as np
 from scipy import linalg
 from sklearn.utils import check_scalar
 
-from .._validation import Array
+from .._base import Array
 from ._base import Discriminant
 
 

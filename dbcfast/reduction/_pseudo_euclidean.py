@@ -1,16 +1,19 @@
 """Embedding of a matrix that need not be Euclidean."""
 
 import numbers
+from functools import partial
 from typing import Any, Self
 
 import numpy as np
 from sklearn.utils import Tags
-from sklearn.utils.validation import validate_data
 
-from .._gram import centred_gram
-from .._model import atomic_fit
-from .._validation import Array, as_dissimilarities, check_count
+from .._base import Array
+from .._base.model import atomic_fit
+from .._base.parameters import check_count
+from .._data.given import as_dissimilarities
+from .._data.schema import check_features
 from ._base import Reducer, with_fixed_signs
+from ._gram import centred_gram
 
 
 class PseudoEuclidean(Reducer):
@@ -55,8 +58,7 @@ class PseudoEuclidean(Reducer):
         wanted = self.n_components
         is_share = isinstance(wanted, numbers.Real) and 0 < wanted < 1
         count = None if wanted is None or is_share else check_count(wanted, "n_components (unless a share below 1)")
-        matrix = as_dissimilarities(X, "X", square=True)
-        validate_data(self, X, skip_check_array=True)
+        matrix = check_features(self, X, partial(as_dissimilarities, square=True), reset=True)
         gram, self.scale_, noise = centred_gram(matrix)
         values, vectors = np.linalg.eigh(gram)
         order = np.argsort(-np.abs(values), kind="stable")[: np.sum(np.abs(values) > noise)]
@@ -73,8 +75,8 @@ class PseudoEuclidean(Reducer):
         self.components_ = axes * (-0.5 * self.scale_ * np.sqrt(np.abs(values)) / values)[:, None]
         return self
 
-    def _as_rows(self, X: Any) -> Array:
-        return as_dissimilarities(X, "X")
+    def _as_rows(self, X: Any, name: str) -> Array:
+        return as_dissimilarities(X, name)
 
     def _squares(self, rows: Array) -> Array:
         return np.divide(rows, self.scale_, dtype=np.float64) ** 2

@@ -1,5 +1,6 @@
 # Everything that uses vector instructions. It is built once for each instruction set.
 
+cimport cython
 cimport numpy as cnp
 from libc.float cimport DBL_MAX, DBL_MIN, FLT_MAX, FLT_MIN
 from libc.math cimport INFINITY, NAN, fabs, ldexp, pow, sqrt, sqrtf
@@ -10,22 +11,25 @@ from libcpp.utility cimport pair
 from libcpp.vector cimport vector
 
 from .lanes cimport LANE_BYTES, LANE_REGISTERS, Lanes, lowest_bit, prefetch
-from .seam cimport (LINE_BUFFER, PANEL_BUFFER, SWAP_BUFFER, Block, Neighbours, Reduction, Source, Span, Workspace, at,
-                    is_single, part, real, round_up, span_of)
+from .sweep cimport (LINE_BUFFER, PANEL_BUFFER, SWAP_BUFFER, Block, Job, Neighbours, Reduction, Source, Span, Workspace,
+                     at, is_single, listed, part, real, round_up, share_out, span_of)
 
 cnp.import_array()
 
 include "arithmetic.pxi"
 include "tile.pxi"
-include "rows.pxi"
-include "vectors.pxi"
-include "median.pxi"
-include "sequences.pxi"
-include "hausdorff.pxi"
-include "dtw.pxi"
-include "links.pxi"
+include "vectors/rows.pxi"
+include "vectors/panel.pxi"
+include "vectors/norms.pxi"
+include "vectors/median.pxi"
+include "vectors/maps.pxi"
+include "vectors/centring.pxi"
+include "elastic/bundles.pxi"
+include "elastic/hausdorff.pxi"
+include "elastic/dtw.pxi"
+include "bases.pxi"
 include "reductions.pxi"
-include "nearest.pxi"
-include "points.pxi"
-include "pnn.pxi"
-include "lvq.pxi"
+include "search/nearest.pxi"
+include "selection/points.pxi"
+include "selection/pnn.pxi"
+include "selection/lvq.pxi"

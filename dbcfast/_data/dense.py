@@ -1,0 +1,83 @@
+"""Rows of real numbers."""
+
+from typing import Any
+
+import numpy as np
+from sklearn.utils import check_array
+
+from .._base import Array
+from .._base.memory import row_blocks
+from .._core import kernels
+from .objects import Objects, refuse_sparse_or_masked
+
+
+class Vectors(Objects):
+    """A finite 2-D array in the caller's own type and layout, so that a memmap is converted only a batch at a time."""
+
+    __slots__ = ()
+
+    @classmethod
+    def check(cls, X: Any, name: str) -> Array:
+        return X if kernels.is_clean_matrix(X) else as_finite(X, name)
+
+    def as_prototypes(self, rows: Array) -> Array:
+        return as_floats(self.values[rows])
+
+
+def as_numeric(X: Any, name: str = "X") -> Array:
+    """Return a 2-D array of real numbers, in its own type and layout, without reading the values."""
+    if type(X) is not np.ndarray:
+        refuse_sparse_or_masked(X, name)
+    if getattr(X, "ndim", None) == 1 and getattr(X, "dtype", None) == np.dtype(object):
+        X = list(X)  # A column of vectors.
+    if isinstance(X, list | tuple) and len(X) and isinstance(X[0], np.ma.MaskedArray):
+        refuse_sparse_or_masked(np.ma.array(X), name)
+    try:
+        array = np.asarray(X)
+        if array.ndim == 2 and array.size and array.dtype.kind in "fiub":
+            return array
+        # This is slow, but it knows pandas' own types, and words refusals as scikit-learn's users expect.
+        array = check_array(X, dtype=None, ensure_all_finite=False, input_name=name)
+        if array.dtype.kind not in "fiubO":
+            raise ValueError(f"It holds values of type {array.dtype}.")
+        return _unbox_numbers(array) if array.dtype.kind == "O" else array
+    except (TypeError, ValueError) as error:
+        raise type(error)(f"{name} must be a 2-D table of real numbers. {error}") from None
+
+
+def _unbox_numbers(array: Array) -> Array:
+    floats = np.empty(array.shape)
+    for row, values in enumerate(array):
+        try:
+            floats[row] = values
+        except (TypeError, ValueError) as error:
+            raise type(error)(f"In row {row}: {error}") from None
+    return floats
+
+
+def as_finite(X: Any, name: str = "X") -> Array:
+    """`as_numeric`, refusing NaN and infinity. An array is read a block at a time and never copied."""
+    array = as_numeric(X, name)
+    # One long scan would be deaf to Ctrl-C.
+    is_known_finite = array.size < 1e7 and (kernels.is_clean_matrix(array) or kernels.is_clean_matrix(array.T))
+    if array.dtype.kind == "f" and not is_known_finite:
+        for rows in row_blocks(len(array), 8 * array.shape[1]):
+            position = kernels.first_not_finite(as_floats(array[rows]))
+            if position >= 0:
+                raise ValueError(f"{name} contains NaN or infinity in row {rows.start + position // array.shape[1]}.")
+    return array
+
+
+def float_type(array: Array) -> type[np.floating[Any]]:
+    """The precision that an array is measured in: float32 stays, all else is float64."""
+    return np.float32 if array.dtype.char == "f" else np.float64
+
+
+def as_floats(array: Array) -> Array:
+    """Return a numeric array C-ordered, aligned, and in the precision that it is measured in."""
+    return kernels.as_floats(array, array)[0]
+
+
+def as_matrix(X: Any, name: str = "X") -> Array:
+    """Return finite rows that the kernels can take. Clean input is not copied."""
+    return as_floats(as_finite(X, name))

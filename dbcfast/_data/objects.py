@@ -1,0 +1,114 @@
+"""Objects of any kind, and what every more special kind must offer."""
+
+import copy
+from collections.abc import Callable, Sequence
+from typing import Any, ClassVar, Self
+
+import numpy as np
+from scipy import sparse
+
+from .._base import Array
+from .schema import check_features
+
+Check = Callable[[Any, str], Any]
+
+
+def refuse_sparse_or_masked(X: Any, name: str) -> None:
+    """Converting either to an array would silently give something else."""
+    if sparse.issparse(X):
+        raise TypeError(f"{name} is sparse, but dense data is required: pass {name}.toarray().")
+    if np.ma.is_masked(X):
+        row = np.argwhere(np.atleast_1d(np.ma.getmaskarray(X)))[0, 0]
+        raise ValueError(f"{name} has a masked value in row {row}: fill or drop it first.")
+
+
+def object_array(items: Any) -> Array:
+    """A 1-D array with one item to a cell, even if the items are themselves sequences."""
+    return np.fromiter(items, dtype=object, count=len(items))
+
+
+def as_collection(X: Any, name: str) -> Array:
+    """An array whose first axis runs over the objects. Arrays and frames keep their further axes."""
+    refuse_sparse_or_masked(X, name)
+    if isinstance(X, str | bytes | dict | set | frozenset) or not (hasattr(X, "__len__") or hasattr(X, "__array__")):
+        raise TypeError(f"{name} must be a list, tuple, array or Series of objects, not one {type(X).__name__}.")
+    objects = np.asarray(X) if hasattr(X, "__array__") else object_array(X)
+    if objects.ndim == 0 or len(objects) == 0:
+        raise ValueError(f"{name} holds no objects.")
+    return objects
+
+
+def is_lazy(X: Any) -> bool:
+    """Whether this is a Dask collection. xarray has the method too, but no graph when it wraps NumPy."""
+    return hasattr(X, "__dask_graph__") and X.__dask_graph__() is not None
+
+
+class Objects:
+    """Checked objects. `values` is what a metric is given: here, an array indexed by object."""
+
+    __slots__ = ("values",)
+    # Whether the columns stand for the training objects, so that cross-validation must cut them too.
+    is_pairwise: ClassVar[bool] = False
+
+    def __init__(self, values: Any) -> None:
+        self.values = values
+
+    @classmethod
+    def check(cls, X: Any, name: str) -> Any:
+        """The values of a user's collection, or an error that names the cause."""
+        return as_collection(X, name)
+
+    @classmethod
+    def read_new(cls, model: Any, X: Any, check: Check, prototypes: Any) -> Self:
+        """Objects for a fitted model, which must have the features that it was fitted on."""
+        return cls(check_features(model, X, check) if hasattr(model, "n_features_in_") else check(X, "X"))
+
+    @classmethod
+    def concat(cls, parts: Sequence[Self]) -> Self:
+        return cls(np.concatenate([part.values for part in parts]))
+
+    def __len__(self) -> int:
+        return self.values.shape[0]
+
+    @property
+    def n_features(self) -> int | None:
+        """The number of columns, if the objects are rows."""
+        return self.values.shape[1] if self.values.ndim == 2 else None
+
+    @property
+    def row_bytes(self) -> int:
+        """About how much memory a working copy of one object takes."""
+        return 8 * (self.n_features or 0)
+
+    def record_schema(self, model: Any, X: Any) -> None:
+        """Give a model the number and the names of the features in X, from which these objects were read."""
+        if self.n_features is not None:
+            check_features(model, X, lambda *_: self.values, reset=True)
+
+    def take(self, rows: Any) -> Self:
+        """Some of the objects, by position."""
+        return type(self)(self.values[rows])
+
+    def among(self, rows: Array, training_rows: Array | None = None) -> Self:
+        """Some of the objects, as seen by a model that is trained on `training_rows`, by default on themselves."""
+        return self.take(rows)
+
+    def require_trainable(self) -> None:
+        """Refuse objects that can be classified, but not trained on."""
+
+    def as_prototypes(self, rows: Array) -> Any:
+        """The values of some objects, safe from later changes to the caller's data."""
+        taken = self.values[rows]
+        if taken.ndim == 1 and taken.dtype == object:
+            mutable = np.ndarray | list | dict | set | bytearray
+            return object_array([copy.copy(item) if isinstance(item, mutable) else item for item in taken])
+        return taken
+
+    def as_vectors(self, scheme: str) -> Array:
+        """The objects as rows of numbers, for a scheme that averages or moves them."""
+        if self.n_features is None or self.is_pairwise:
+            raise ValueError(
+                f"{scheme} creates new prototypes, so it needs objects that are vectors. "
+                "Use a selecting method such as KCentres, CNN or Greedy."
+            )
+        return self.values

@@ -1,0 +1,1 @@
+"""What "auto" means: a policy for each kind of data, and the learning behind it."""

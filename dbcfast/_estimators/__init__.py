@@ -1,0 +1,1 @@
+"""The two estimators that users call, and the explanation of a label."""

@@ -1,0 +1,1 @@
+"""The lazy matrix of dissimilarities, its reductions, and a cache of its cells."""

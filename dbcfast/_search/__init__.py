@@ -1,0 +1,1 @@
+"""Exact nearest neighbours by several routes, which give the same values and ties to the bit."""

@@ -1,0 +1,69 @@
+"""Nearest neighbours by looking at every cell, or at half of a symmetric matrix."""
+
+from itertools import pairwise
+
+import numpy as np
+
+from .._base import Array
+from .._base.memory import working_bytes
+from .._core import kernels, sweep, threads
+from .._matrix.lazy import NO_COLUMN, LazyMatrix
+
+# Rough costs in nanoseconds. They choose a route, and never change a result.
+_NEIGHBOUR_NS = 100
+_TURNING_A_CELL_NS = 0.15
+_STARTING_BANDS_NS = 1e5
+_WORTH_THREADS_NS = 2e6
+# Each neighbour goes through two heaps, and the threads' heaps are merged.
+_HALF_SCAN_HEAP_WORK = 2.2
+
+
+def scan_ns(D: LazyMatrix, k: int) -> float:
+    return D.shape[0] * (D.shape[1] * D.source.cell_ns + _NEIGHBOUR_NS * k)
+
+
+def half_scan_ns(D: LazyMatrix, k: int) -> float:
+    n = D.shape[0]
+    if 40 * n * k * threads.count(D.n_jobs) >= working_bytes():
+        return np.inf
+    cell_ns = D.source.cell_ns / 2 + _TURNING_A_CELL_NS
+    return _STARTING_BANDS_NS + n * (n * cell_ns + _HALF_SCAN_HEAP_WORK * _NEIGHBOUR_NS * k)
+
+
+def _empty_heaps(n_rows: int, k: int) -> tuple[Array, Array]:
+    values, columns = np.empty((n_rows, k)), np.empty((n_rows, k), np.intp)
+    values.fill(np.inf)
+    columns.fill(NO_COLUMN)
+    return values, columns
+
+
+def least(values: Array, columns: Array, k: int) -> tuple[Array, Array]:
+    """Each row's k least values and their columns, with ties to the lowest column."""
+    order = np.lexsort((columns, values))[:, :k]
+    return np.take_along_axis(values, order, axis=1), np.take_along_axis(columns, order, axis=1)
+
+
+def by_scan(D: LazyMatrix, k: int, excluded: Array | None) -> tuple[Array, Array]:
+    """Look at every cell."""
+    values, columns = _empty_heaps(D.shape[0], k)
+    excluded = None if excluded is None else np.ascontiguousarray(excluded, np.intp)
+    D.reduce(kernels.Nearest(values, columns, k, 0, D.shape[1], excluded))
+    return values.astype(D.dtype, copy=False), columns
+
+
+def by_half_scan(D: LazyMatrix, k: int) -> tuple[Array, Array]:
+    """Look at the cells above the diagonal. Each thread takes a band of equal area, and keeps heaps of its own."""
+    n = D.shape[0]
+    n_threads = threads.count(D.n_jobs) if n * n * D.source.cell_ns > _WORTH_THREADS_NS else 1
+    edges = np.unique(np.round(n * (1 - np.sqrt(np.linspace(1, 0, n_threads + 1)))).astype(int))
+
+    def scan_band(start: int, stop: int) -> tuple[Array, Array]:
+        band, (values, columns) = D.subset(slice(start, stop), slice(start, n)), _empty_heaps(n, k)
+        reduction = kernels.MutualNearest(values[start:], columns[start:], np.arange(n - start))
+        sweep.reduce(band.source, reduction, band.rows, band.columns, 1)
+        columns[columns != NO_COLUMN] += start
+        return values, columns
+
+    bands = threads.run_all(scan_band, list(pairwise(edges)), n_threads)
+    values, columns = least(np.hstack([band[0] for band in bands]), np.hstack([band[1] for band in bands]), k)
+    return values.astype(D.dtype, copy=False), columns

@@ -1,0 +1,78 @@
+"""Labelled rows that a classifier reads a batch at a time, wherever they are kept."""
+
+import functools
+import operator
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, Protocol, Self
+
+import numpy as np
+
+from .._base import Array
+from .._base.memory import row_blocks
+from .._base.progress import progress
+from .._data.objects import Objects
+from .._data.sampling import draw
+from .._data.targets import Targets
+from .view import View
+
+Summarise = Callable[[Array, Targets], Any]
+
+
+class Batches(Protocol):
+    @property
+    def n_columns(self) -> int: ...
+
+    @property
+    def classes(self) -> Any: ...
+
+    @property
+    def class_counts(self) -> Array: ...
+
+    def total(self, summarise: Summarise, shares: Array | None = None) -> Any:
+        """The sum, by `+`, of `summarise(rows, targets)` over all batches. `summarise` must not change the rows.
+
+        With `shares`, only that share of each class is read: at least one row, and the same ones every time.
+        """
+
+
+@dataclass
+class LocalBatches:
+    """Rows that `read` makes on demand, `row_bytes` each."""
+
+    read: Callable[[slice | Array], Array]
+    targets: Targets
+    n_columns: int
+    row_bytes: int
+    verbose: bool = False
+
+    @classmethod
+    def of_rows(cls, X: Array, targets: Targets) -> Self:
+        return cls(X.__getitem__, targets, X.shape[1], 8 * X.shape[1])
+
+    @classmethod
+    def of_objects(
+        cls, view: View, objects: Objects, targets: Targets, n_jobs: int | None, verbose: bool = False
+    ) -> Self:
+        """The objects' features under a view, measured afresh at each pass."""
+
+        def read(rows: slice | Array) -> Array:
+            return view.features(view.measure(objects.take(rows), n_jobs)).fill()
+
+        return cls(read, targets, len(view), view.row_bytes(objects, len(view)), verbose)
+
+    @property
+    def classes(self) -> Any:
+        return self.targets.classes
+
+    @property
+    def class_counts(self) -> Array:
+        return self.targets.class_counts
+
+    def total(self, summarise: Summarise, shares: Array | None = None) -> Any:
+        parts: list[Any] = row_blocks(len(self.targets), self.row_bytes)
+        if shares is not None and shares.min() < 1:
+            kept = draw(self.targets.labels, np.maximum(1, np.rint(self.class_counts * shares)).astype(np.intp))
+            parts = [kept[rows] for rows in row_blocks(len(kept), self.row_bytes)]
+        steps = progress(parts, "Training", self.verbose)
+        return functools.reduce(operator.add, (summarise(self.read(rows), self.targets.take(rows)) for rows in steps))

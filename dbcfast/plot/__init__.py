@@ -1,0 +1,10 @@
+"""Pictures, in the style of scikit-learn's Display classes. They need matplotlib: install the `plot` extra.
+
+Each class is made by a `from_...` method, which computes and draws. `plot` draws again, and sets `ax_` and `figure_`.
+"""
+
+from ._curve import PrototypeCurveDisplay
+from ._matrices import DissimilarityMatrixDisplay, SpectrumDisplay
+from ._prototypes import PrototypeDisplay
+
+__all__ = ["DissimilarityMatrixDisplay", "PrototypeCurveDisplay", "PrototypeDisplay", "SpectrumDisplay"]
