@@ -10,13 +10,23 @@ from typing import Any
 
 from . import classifiers, metrics, prototypes, reduction
 from ._base.model import new_model
+from ._data.categories import Category
+from ._data.effects import Effects
+from ._data.encoder import Encoder
+from ._data.targets import Targets
+from ._defaults.ensemble import Ensemble
+from ._defaults.fusion import Fusion
 from ._defaults.members import Member
+from ._defaults.votes import Votes
 from ._estimators.classifier import DissimilarityClassifier
 from ._estimators.explanation import Explanation
 from ._estimators.space import DissimilaritySpace
+from ._estimators.stream import Stream
 from ._training.moments import ClassMoments
 from ._training.view import View
+from .classifiers._ridge import ViewRidge
 from .metrics._angles import Correlation, Cosine
+from .metrics._curved import Curved
 from .metrics._embedded import Mapped
 from .metrics._function import Function
 from .metrics._linear_map import LinearMap
@@ -25,7 +35,8 @@ from .metrics._precomputed import Precomputed
 from .metrics._strings import Levenshtein
 
 PRIVATE = [ClassMoments, Correlation, Cosine, Function, Hamming, Levenshtein, LinearMap, Mapped, Median, Member]
-PRIVATE += [Precomputed, SquaredEuclidean, View]
+PRIVATE += [Precomputed, SquaredEuclidean, View, Category, Curved, Effects, Encoder, Ensemble, Fusion, Stream]
+PRIVATE += [Targets, ViewRidge, Votes]
 
 # Format 1 named each class by its file at the time.
 _FORMAT_1 = {

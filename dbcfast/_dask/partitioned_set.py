@@ -14,6 +14,8 @@ from sklearn.utils import check_random_state
 
 from .._base import Array
 from .._core.threads import check_n_jobs
+from .._data.frame import column_names, is_frame
+from .._data.objects import Objects
 from .._data.sampling import draw, sample_sizes
 from .._data.targets import TargetReader, Targets
 from .._training.batches import LocalBatches, Summarise
@@ -37,6 +39,7 @@ class PartitionedSet:
 
     parts: list[Delayed]
     counts: Array
+    class_totals: Array
     classes: Array | None
     n_features: int
     metric: Metric
@@ -53,6 +56,7 @@ class PartitionedSet:
         metric: MetricLike,
         read_targets: TargetReader,
         *,
+        sample_weight: Any = None,
         random_state: Any = None,
         n_jobs: int | None = None,
         verbose: bool = False,
@@ -62,9 +66,10 @@ class PartitionedSet:
         measure = copy.copy(as_metric(metric))
         if measure.kind.is_pairwise:
             raise ValueError("A given matrix must be a NumPy array or a memmap at fit, not a Dask array.")
-        parts, classes, counts = read_parts(X, y, measure, read_targets)
+        parts, classes, counts, totals = read_parts(X, y, sample_weight, measure, read_targets)
         # Dask already runs a task on each core.
-        data = cls(parts, counts, classes, as_table(X).shape[1], measure, check_random_state(random_state), n_jobs or 1)
+        n_features = len(X.columns) if is_frame(X) else as_table(X).shape[1]
+        data = cls(parts, counts, totals, classes, n_features, measure, check_random_state(random_state), n_jobs or 1)
         sample = data.sample(sample_size(data.n_features))
         data.kept = replace(sample, parts=[sample.parts[0].persist()])
         return data.under_fitted(data.kept.apply(_fitted_metric))
@@ -78,12 +83,20 @@ class PartitionedSet:
 
     def record_schema(self, model: Any, X: Any) -> None:
         model.n_features_in_ = self.n_features
+        if (names := column_names(X)) and all(isinstance(name, str) for name in names):
+            model.feature_names_in_ = np.array(names, object)
+
+    def converted(self, convert: Callable[[Any], Objects], n_features: int, metric: Metric) -> Self:
+        shared = whole(convert)
+        parts = [delayed(_convert)(part, shared) for part in self.parts]
+        kept = self.kept and self.kept.converted(convert, n_features, metric)
+        return replace(self, parts=parts, n_features=n_features, metric=metric, kept=kept)
 
     def under_fitted(self, metric: Metric) -> Self:
         return replace(self, metric=metric)
 
     def in_memory(self, refusal: str) -> NoReturn:
-        raise ValueError(f"A Dask array is never gathered, so {refusal}")
+        raise ValueError(f"Data on Dask is never gathered, so {refusal}")
 
     def in_model_order(self, prototypes: Prototypes) -> Prototypes:
         return prototypes
@@ -99,7 +112,8 @@ class PartitionedSet:
         )
         shares = zip(self.parts, counts, strict=True)
         drawn = [delayed(_draw)(part, wanted, self._seed()) for part, wanted in shares if wanted.any()]
-        return replace(self, parts=[delayed(Part.concat)(drawn)], counts=quotas[None], kept=None)
+        totals = self.class_totals * quotas / self.class_counts.clip(1)
+        return replace(self, parts=[delayed(Part.concat)(drawn)], counts=quotas[None], class_totals=totals, kept=None)
 
     def apply(self, function: Callable[[TrainingSet], Result]) -> Result:
         return self._task(function, delayed(Part.concat)(self.parts)).compute()
@@ -118,7 +132,9 @@ class PartitionedSet:
         ).compute()
 
     def batches(self, view: View) -> "PartitionBatches":
-        return PartitionBatches(self.parts, whole(view), len(view), self.classes, self.class_counts, self.n_jobs)
+        return PartitionBatches(
+            self.parts, whole(view), len(view), self.classes, self.class_counts, self.class_totals, self.n_jobs
+        )
 
     def _seed(self) -> int:
         return int(self.random.randint(2**31 - 1))
@@ -153,6 +169,7 @@ class PartitionBatches:
     n_columns: int
     classes: Array | None
     class_counts: Array
+    class_totals: Array
     n_jobs: int
 
     def total(self, summarise: Summarise, shares: Array | None = None) -> Any:
@@ -167,6 +184,10 @@ def _run(task: tuple[Callable[[TrainingSet], Result], Metric], part: Part, seed:
     function, metric = task
     random = np.random.RandomState(seed)
     return function(TrainingSet(part.objects, part.targets, metric, random, n_jobs, positions=part.positions))
+
+
+def _convert(part: Part, convert: Callable[[Any], Objects]) -> Part:
+    return replace(part, objects=convert(part.objects))
 
 
 def _fitted_metric(data: TrainingSet) -> Metric:

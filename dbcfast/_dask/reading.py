@@ -1,6 +1,7 @@
-"""From a Dask array and its labels to checked partitions."""
+"""From a Dask array or frame and its labels to checked partitions."""
 
 from dataclasses import dataclass
+from itertools import compress
 from typing import Any
 
 import dask
@@ -10,9 +11,12 @@ from dask import delayed
 from dask.delayed import Delayed
 
 from .._base import Array
+from .._data.frame import is_frame
 from .._data.objects import Objects, is_lazy
-from .._data.targets import TargetReader, Targets, encode_known_labels
+from .._data.targets import TargetReader, Targets, as_weights, encode_known_labels, require_weight
 from ..metrics import Metric
+
+_HIDDEN = "__dbcfast_"
 
 
 @dataclass
@@ -38,66 +42,107 @@ def whole(value: Any) -> Delayed:
 
 
 def as_table(X: Any) -> Any:
+    """A frame, or an array whose partitions hold whole rows."""
+    if is_frame(X):
+        return X
     if not isinstance(X, da.Array):
-        raise TypeError(f"X must be a Dask array, not a Dask {type(X).__name__}: pass X.to_dask_array().")
+        raise TypeError(f"X must be a Dask array or frame, not a Dask {type(X).__name__}.")
     if X.ndim != 2:
         raise ValueError(f"A Dask X must have one object to a row, in 2 dimensions, not {X.ndim}.")
     return (_with_known_chunks(X) if np.isnan(X.shape[1]) else X).rechunk({1: -1})
 
 
-def read_parts(X: Any, y: Any, metric: Metric, read_targets: TargetReader) -> tuple[list[Delayed], Array | None, Array]:
-    """The partitions that hold rows, the classes, and how many rows of each class are in each partition."""
-    X = _with_known_chunks(as_table(X))
-    if len(X) == 0:
+def read_parts(
+    X: Any, y: Any, sample_weight: Any, metric: Metric, read_targets: TargetReader
+) -> tuple[list[Delayed], Array | None, Array, Array]:
+    """The partitions that hold rows, the classes, each one's rows in each partition, and each one's weight."""
+    X, known = as_table(X), {"y": y, "sample_weight": sample_weight}
+    objects, sizes, columns = _frame_partitions(X, known) if is_frame(X) else _array_partitions(X)
+    n = int(sizes.sum())
+    if n == 0:
         raise ValueError("X holds no objects.")
-    sizes = np.array(X.chunks[0])
-    filled = np.flatnonzero(sizes)
-    starts = (np.cumsum(sizes) - sizes)[filled]
-    objects, labels = X.to_delayed()[filled, 0], _aligned_labels(y, X, read_targets)[filled]
-    classes, counts = _census(labels, starts, sizes[filled], read_targets)
-    checked = [delayed(_check)(*part, metric, classes) for part in zip(objects, labels, starts, strict=True)]
-    return checked, classes, counts
+    if not is_lazy(y):
+        found = read_targets.distinct(y, n)
+        known["y"] = found and np.take(*found)
+    if not is_lazy(sample_weight):
+        known["sample_weight"] = as_weights(sample_weight, n)
+    labels, weights = (columns.get(name) or _cut(values, sizes, name) for name, values in known.items())
+    starts = np.cumsum(sizes) - sizes
+    filled = [part for part in zip(objects, labels, weights, starts, sizes, strict=True) if part[-1]]
+    classes, table = _census([part[1:] for part in filled], read_targets)
+    counts, totals = table[..., 0].astype(np.int64), table[..., 1].sum(axis=0)
+    require_weight(counts.sum())
+    checked = [delayed(_check)(*part[:-1], metric, classes) for part in filled]
+    return list(compress(checked, counts.any(axis=1))), classes, counts[counts.any(axis=1)], totals
 
 
 def _with_known_chunks(array: Any) -> Any:
     return array.copy().compute_chunk_sizes() if np.isnan(array.size) else array
 
 
-def _aligned_labels(y: Any, X: Any, read_targets: TargetReader) -> Array:
-    """For each partition, its lazy labels or None."""
-    if is_lazy(y):
-        y = _with_known_chunks(y if isinstance(y, da.Array) else y.to_dask_array())
-        if y.shape[:1] != (len(X),):
-            raise ValueError(f"X and y have inconsistent numbers of samples: {len(X)} objects, labels of {y.shape}.")
-        y = y[:, 0] if y.shape[1:] == (1,) else y
-        return y.rechunk((X.chunks[0], *y.shape[1:])).to_delayed().ravel()
-    found = read_targets.distinct(y, len(X))
-    return np.full(X.numblocks[0], None) if found is None else da.from_array(np.take(*found), X.chunks[:1]).to_delayed()
+# Each partition's objects, their numbers, and by name the further columns that came with them.
+_Partitions = tuple[list[Delayed], Array, dict[str, list[Delayed]]]
 
 
-def _census(labels: Array, starts: Array, sizes: Array, read_targets: TargetReader) -> tuple[Array | None, Array]:
-    found = dask.compute(*(delayed(_count)(*part, read_targets) for part in zip(labels, starts, sizes, strict=True)))
-    if any(part is None for part in found):
-        return None, sizes[:, None]
-    names, positions = np.unique(np.concatenate([names for names, _ in found]), return_inverse=True)
-    classes = read_targets.decide(names, np.bincount(positions, np.concatenate([counts for _, counts in found])))
+def _array_partitions(X: Any) -> _Partitions:
+    X = _with_known_chunks(X)
+    return list(X.to_delayed()[:, 0]), np.array(X.chunks[0]), {}
+
+
+def _frame_partitions(X: Any, others: dict[str, Any]) -> _Partitions:
+    """Lazy columns join the frame first. After a shuffle or a merge, only then is their order that of its rows."""
+    joined = {name: values for name, values in others.items() if is_lazy(values) and not isinstance(values, da.Array)}
+    joined = {name: values.squeeze(axis=1) if is_frame(values) else values for name, values in joined.items()}
+    parts = X.assign(**{_HIDDEN + name: values for name, values in joined.items()}).to_delayed()
+    columns = {name: [part[_HIDDEN + name] for part in parts] for name in joined}
+    objects = [part.drop(columns=[_HIDDEN + name for name in joined]) for part in parts]
+    return objects, np.array(dask.compute(*map(delayed(len), parts))), columns
+
+
+def _cut(values: Any, sizes: Array, name: str) -> list[Delayed | None]:
+    """A value for each row, cut as the partitions are."""
+    if values is None:
+        return [None] * len(sizes)
+    if not isinstance(values, da.Array):
+        values = values.to_dask_array() if is_lazy(values) else da.from_array(values, -1)
+    values = _with_known_chunks(values)
+    if values.shape[:1] != (sizes.sum(),):
+        raise ValueError(
+            f"X and {name} have inconsistent numbers of samples: {sizes.sum()} objects, and a shape of {values.shape}."
+        )
+    values = values[:, 0] if values.shape[1:] == (1,) else values
+    return list(values.rechunk((tuple(sizes.tolist()), *values.shape[1:])).to_delayed().ravel())
+
+
+def _census(parts: list[tuple[Any, ...]], read_targets: TargetReader) -> tuple[Array | None, Array]:
+    found = dask.compute(*(delayed(_count)(*part, read_targets) for part in parts))
+    classes = None
+    if all(names is not None for names, _ in found):
+        names, positions = np.unique(np.concatenate([names for names, _ in found]), return_inverse=True)
+        classes = read_targets.decide(
+            names, np.bincount(positions, np.concatenate([sizes[:, 0] for _, sizes in found]))
+        )
     if classes is None:
-        return None, sizes[:, None]
-    table = np.zeros((len(found), len(classes)), np.int64)
-    for row, (names, counts) in zip(table, found, strict=True):
-        row[encode_known_labels(names, len(names), classes)] = counts
+        return None, np.array([[sizes.sum(axis=0)] for _, sizes in found])
+    table = np.zeros((len(found), len(classes), 2))
+    for row, (names, sizes) in zip(table, found, strict=True):
+        row[encode_known_labels(names, len(names), classes)] = sizes
     return classes, table
 
 
-def _count(y: Array | None, start: int, size: int, read_targets: TargetReader) -> tuple[Array, Array] | None:
+def _count(y: Any, weights: Any, start: int, size: int, read_targets: TargetReader) -> tuple[Array | None, Array]:
+    """A partition's labels, and for each the number of its rows with some weight, and their weight."""
     try:
-        found = read_targets.distinct(y, size)
+        names, codes = read_targets.distinct(y, size) or (None, np.zeros(size, np.intp))
+        weights = as_weights(weights, size)
     except ValueError as error:
         raise ValueError(f"In the partition that starts at row {start}: {error}") from None
-    return found and (found[0], np.bincount(found[1]))
+    weights = np.ones(size) if weights is None else weights
+    return names, np.column_stack([np.bincount(codes, weights > 0), np.bincount(codes, weights)])
 
 
-def _check(X: Array, y: Array | None, start: int, metric: Metric, classes: Array | None) -> Part:
+def _check(X: Any, y: Any, weights: Any, start: int, metric: Metric, classes: Array | None) -> Part:
     objects = metric.read(X, f"The partition of X that starts at row {start}")
-    targets = TargetReader(classes=classes)(None if classes is None else y, len(objects))
-    return Part(objects, targets, np.arange(start, start + len(objects)))
+    targets = TargetReader(classes=classes)(None if classes is None else y, len(objects), weights)
+    part = Part(objects, targets, np.arange(start, start + len(objects)))
+    return part if targets.weights is None or targets.weights.all() else part.take(np.flatnonzero(targets.weights))

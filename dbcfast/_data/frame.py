@@ -1,19 +1,76 @@
 """Data frames of any library, through narwhals."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import narwhals.stable.v2 as nw
+import numpy as np
 
 from .._base import Array
+
+_FEW_ROWS = 64
 
 
 def column_names(X: Any) -> list[Any] | None:
     """The names of a frame's columns. Anything else has none."""
     # Wrapping a frame in narwhals takes longer than classifying a row. Arrow's `columns` are the data themselves.
     names = getattr(X, "columns", None)
-    return None if names is None else list(X.column_names if nw.dependencies.is_pyarrow_table(X) else names)
+    if names is None:
+        return None
+    return list(X.column_names if nw.dependencies.is_pyarrow_table(X) else np.asarray(names, object))
 
 
-def frame_like(X: Any, names: Array, rows: Array) -> Any:
-    """Rows of numbers as a frame of the same library as X."""
-    return nw.from_numpy(rows, names.tolist(), backend=nw.get_native_namespace(nw.from_native(X))).to_native()
+def is_frame(X: Any) -> bool:
+    return hasattr(X, "columns")
+
+
+def columns_of(X: Any) -> Iterator[tuple[Array, bool]]:
+    """Each column of a frame, and whether its type says that it holds categories."""
+    for column in nw.from_native(X, eager_only=True).iter_columns():
+        is_category = column.dtype in (nw.Categorical, nw.Enum)
+        # Arrow's own conversion would give a missing category some other value.
+        yield np.array(column.to_list(), object) if is_category else column.to_numpy(), is_category
+
+
+def all_cells(X: Any, needs_types: bool) -> Array | None:
+    """A pandas frame's cells at once, if they are few or all numbers. It hands over single columns slowly."""
+    if not nw.dependencies.is_pandas_dataframe(X):
+        return None
+    if len(X) <= _FEW_ROWS and not needs_types:
+        return X.to_numpy()
+    are_numbers = all(isinstance(dtype, np.dtype) and dtype.kind in "fiu" for dtype in X.dtypes)
+    return X.to_numpy() if are_numbers else None
+
+
+def items_of(X: Any) -> list[Any] | None:
+    """The items of a polars or Arrow column of text, or None for anything else.
+
+    NumPy would widen each string to the longest, or give a missing category some other value.
+    """
+    pyarrow = nw.dependencies.get_pyarrow()
+    X = pyarrow.chunked_array([X]) if pyarrow is not None and isinstance(X, pyarrow.Array) else X
+    if not (nw.dependencies.is_polars_series(X) or nw.dependencies.is_pyarrow_chunked_array(X)):
+        return None
+    column = nw.from_native(X, series_only=True)
+    return column.to_list() if column.dtype in (nw.String, nw.Categorical, nw.Enum) else None
+
+
+def rows_of(X: Any, rows: Array) -> Any:
+    """Some rows of a frame or a series, with its index and its types. None for any other container."""
+    wrapped = nw.from_native(X, eager_only=True, allow_series=True, pass_through=True)
+    return None if wrapped is X else wrapped[rows].to_native()
+
+
+def frame_like(X: Any, rows: Array) -> Any:
+    """Rows of numbers as a frame of the same library as X, and with its names."""
+    frame = nw.from_native(X, eager_only=True)
+    return nw.from_dict(dict(zip(frame.columns, rows.T.copy(), strict=True)), backend=frame.implementation).to_native()
+
+
+def series_like(y: Any, values: Array | None) -> Any:
+    """Labels as a series of the same library, name and type as y, if that is one."""
+    series = nw.from_native(y, series_only=True, pass_through=True)
+    if series is y or values is None:
+        return values
+    firsts = {label: row for row, label in reversed(list(enumerate(series.to_list())))}
+    return nw.maybe_reset_index(series[[firsts[label] for label in values.tolist()]]).to_native()

@@ -8,6 +8,7 @@ import numpy as np
 from scipy import sparse
 
 from .._base import Array
+from .frame import items_of
 from .schema import check_features
 
 Check = Callable[[Any, str], Any]
@@ -32,6 +33,7 @@ def as_collection(X: Any, name: str) -> Array:
     refuse_sparse_or_masked(X, name)
     if isinstance(X, str | bytes | dict | set | frozenset) or not (hasattr(X, "__len__") or hasattr(X, "__array__")):
         raise TypeError(f"{name} must be a list, tuple, array or Series of objects, not one {type(X).__name__}.")
+    X = items_of(X) or X
     objects = np.asarray(X) if hasattr(X, "__array__") else object_array(X)
     if objects.ndim == 0 or len(objects) == 0:
         raise ValueError(f"{name} holds no objects.")
@@ -89,6 +91,10 @@ class Objects:
         """Some of the objects, by position."""
         return type(self)(self.values[rows])
 
+    def state(self) -> dict[str, Any]:
+        """Plain values that make these objects again, safe from later changes to the caller's data."""
+        return {"values": self.as_prototypes(np.arange(len(self)))}
+
     def among(self, rows: Array, training_rows: Array | None = None) -> Self:
         """Some of the objects, as seen by a model that is trained on `training_rows`, by default on themselves."""
         return self.take(rows)
@@ -112,3 +118,13 @@ class Objects:
                 "Use a selecting method such as KCentres, CNN or Greedy."
             )
         return self.values
+
+
+class AnyRows(Objects):
+    """The rows of any table, dense or sparse, whatever their cells hold."""
+
+    __slots__ = ()
+
+    @classmethod
+    def check(cls, X: Any, name: str) -> Any:
+        return X.tocsr() if sparse.issparse(X) else as_collection(X, name)

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
 from sklearn.utils.validation import validate_data
 
 from .frame import column_names
@@ -18,7 +19,9 @@ def check_features(model: Any, X: Any, check: Callable[[Any, str], Any], *, rese
         return check(X, "X")
     rows = check(X, "X")
     if reset or known is not None or rows.shape[1:] != (model.n_features_in_,):
-        validate_data(model, rows, skip_check_array=True, reset=reset)
+        validate_data(
+            model, np.empty((0, *rows.shape[1:])) if len(rows.shape) == 2 else rows, skip_check_array=True, reset=reset
+        )
     return rows
 
 

@@ -9,6 +9,8 @@ import numpy as np
 from sklearn.utils import column_or_1d
 
 from .._base import Array
+from .._base.model import Record
+from .frame import items_of
 from .sampling import members_by_class
 
 # Given how often each whole number occurs in y, whether they are classes.
@@ -16,24 +18,40 @@ AreClasses = Callable[[Array], bool]
 
 
 @dataclass
-class Targets:
+class Targets(Record):
     """`labels` are positions in `classes`. Where y is no classes, `classes` is None and every label is 0.
 
-    A part of a training set keeps all the classes, though it may lack members of some.
+    A part of a training set keeps all the classes, though it may lack members of some. Without `weights`, each is 1.
     """
 
     labels: Array
     classes: Array | None
+    weights: Array | None = None
 
     @classmethod
     def concat(cls, parts: Sequence[Self]) -> Self:
-        return replace(parts[0], labels=np.concatenate([part.labels for part in parts]))
+        is_weighted = any(part.weights is not None for part in parts)
+        weights = np.concatenate([part.row_weights for part in parts]) if is_weighted else None
+        return cls(np.concatenate([part.labels for part in parts]), parts[0].classes, weights)
 
     def __len__(self) -> int:
         return len(self.labels)
 
     def take(self, rows: Any) -> Self:
-        return replace(self, labels=self.labels[rows])
+        return type(self)(self.labels[rows], self.classes, None if self.weights is None else self.weights[rows])
+
+    @property
+    def row_weights(self) -> Array:
+        return np.ones(len(self)) if self.weights is None else self.weights
+
+    def times(self, class_weights: Array | None) -> Self:
+        """The same, with each row's weight multiplied by its class's."""
+        return self if class_weights is None else replace(self, weights=self.row_weights * class_weights[self.labels])
+
+    @property
+    def class_totals(self) -> Array:
+        """The weight of each class."""
+        return np.bincount(self.labels, self.row_weights, self.n_classes)
 
     @property
     def n_classes(self) -> int:
@@ -60,13 +78,14 @@ class TargetReader:
     classes: Array | None = None
     are_classes: AreClasses | None = None
 
-    def __call__(self, y: Any, n_objects: int) -> Targets:
+    def __call__(self, y: Any, n_objects: int, sample_weight: Any = None) -> Targets:
+        weights = as_weights(sample_weight, n_objects)
         if self.classes is not None:
-            return Targets(encode_known_labels(y, n_objects, self.classes), self.classes)
+            return Targets(encode_known_labels(y, n_objects, self.classes), self.classes, weights)
         found = self.distinct(y, n_objects)
         if found is None or self.decide(found[0], np.bincount(found[1])) is None:
-            return Targets(np.zeros(n_objects, np.intp), None)
-        return Targets(found[1], found[0])
+            return Targets(np.zeros(n_objects, np.intp), None, weights)
+        return Targets(found[1], found[0], weights)
 
     def distinct(self, y: Any, n_objects: int) -> tuple[Array, Array] | None:
         """The sorted labels in y and each object's position among them, or None if it cannot hold classes."""
@@ -83,6 +102,25 @@ class TargetReader:
         _require_classes(labels, self.min_classes)
         are_values = self.are_classes is not None and labels.dtype.kind in "fiu" and not self.are_classes(counts)
         return None if are_values else labels
+
+
+def as_weights(sample_weight: Any, n_objects: int) -> Array | None:
+    if sample_weight is None:
+        return None
+    weights = np.array(np.asarray(sample_weight), np.float64)
+    weights = np.full(n_objects, weights) if weights.ndim == 0 else weights
+    if weights.shape != (n_objects,):
+        raise ValueError(f"sample_weight must have shape ({n_objects},), one for each object, not {weights.shape}.")
+    if len(rows := np.flatnonzero(~((weights >= 0) & (weights < np.inf)))):
+        raise ValueError(
+            f"sample_weight must be finite and not negative, but in row {rows[0]} it is {weights[rows[0]]}."
+        )
+    return weights
+
+
+def require_weight(total: float) -> None:
+    if total == 0:
+        raise ValueError("sample_weight is zero for every object, so there is nothing to learn from.")
 
 
 def _holds_measurements(y: Any, n_objects: int) -> bool:
@@ -108,15 +146,15 @@ def encode_labels(y: Any, n_objects: int, *, min_classes: int = 2) -> tuple[Arra
         raise ValueError("This method requires y to be passed, but the target y is None.")
     if np.ma.is_masked(y):
         raise ValueError(f"y has a masked label in row {np.ma.getmaskarray(y).argmax()}.")
-    labels = np.asarray(y)
+    labels = np.asarray(y) if (items := items_of(y)) is None else np.array(items, object)
     if labels.ndim != 1:
         labels = column_or_1d(labels, warn=True)
     if len(labels) != n_objects:
         raise ValueError(f"X and y have inconsistent numbers of samples: {n_objects} objects, {len(labels)} labels.")
     if labels.dtype.kind == "U" and isinstance(y, list | tuple):
         _unbox_labels(np.array(y, object).ravel())  # NumPy has turned any NaN among the text into "nan".
-    if labels.dtype.kind == "O":
-        labels = _unbox_labels(labels)
+    if labels.dtype.kind in "OT":
+        labels = _unbox_labels(labels.astype(object, copy=False))
     if labels.dtype.kind == "f" and not np.isfinite(labels).all():
         raise ValueError(f"y contains NaN or infinity in row {np.isfinite(labels).argmin()}.")
     classes, codes = np.unique(labels, return_inverse=True)

@@ -1,37 +1,80 @@
 """How the default classifier reads dissimilarities: the radial basis functions among which leave-one-out chooses."""
 
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 from sklearn.base import clone
 
 from .._base import Array
 from .._training.batches import Batches
-from .._training.view import View
+from .._training.view import Prototypes, View
 from ..classifiers import LeaveOneOutRidge
+from ..metrics import Metric
 from .members import Member
 
 # The multiquadric's width, as a share of a typical distance. A sharp one acts like d, and a blunt one like d ** 2.
 SHARP, BLUNT = 0.15, 1.5
-_PLAIN_RIDGE_SHARE = 0.1
+_PLAIN_RIDGE_SHARE, _JITTER = 0.1, 1e-3
+# No dissimilarity counts for more than this many times a large one of an object that lies far out, but not alone.
+_CEILING = 4.0
+_SCALE_ROWS = 2000
+# A few hundred prototypes cover a wider kernel better.
+_WIDENING = 1.3
+
+
+class KernelView(NamedTuple):
+    """A view, and the penalty under which a ridge regression on it approximates kernel ridge regression."""
+
+    view: View
+    penalty: Array
+
+
+def _large_values(block: Array, _: object) -> list[Array]:
+    """Each row's median, and a value near its largest. It is a list so that batches add up."""
+    return [np.quantile(block[:, :: 1 + block.shape[1] // 256], [0.5, 0.9], axis=1, method="lower").astype(float)]
+
+
+def usual_and_ceiling(batches: Batches) -> tuple[float, float]:
+    """A usual dissimilarity, and the most that one may count for. A few wild objects change neither."""
+    shares = np.full(len(batches.classes), min(1.0, _SCALE_ROWS / batches.class_counts.sum()))
+    middles, larges = np.hstack(batches.total(_large_values, shares))
+    if not larges.max() < np.inf:
+        return 1.0, np.inf
+    ceiling = (
+        _CEILING * float(np.quantile(larges, 0.97, method="lower")) if min(len(larges), batches.n_columns) > 10 else 0
+    )
+    usual = float(np.minimum(middles, ceiling or np.inf).mean()) or float(larges.max()) or 1.0
+    return usual, ceiling or np.inf
 
 
 def with_each_basis(ridge: LeaveOneOutRidge, view: View, batches: Batches) -> list[Member]:
-    """For objects that are not vectors: exp(-2 d / mean d), d and d ** 2."""
-    total, count = batches.total(lambda block, _: np.array([block.mean(axis=1, dtype=float).sum(), len(block)]))
-    mean = float(total / count) or 1.0
-    widths = {"exponential": mean / 2, "linear": mean, "square": mean}
-    return [Member(replace(view, basis=basis, width=width), clone(ridge)) for basis, width in widths.items()]
+    """For objects that are not vectors: exp(-2 d / usual d), d and d ** 2."""
+    usual, ceiling = usual_and_ceiling(batches)
+    widths = {"exponential": usual / 2, "linear": usual, "square": usual}
+    return [Member(replace(view, basis=b, width=width, ceiling=ceiling), clone(ridge)) for b, width in widths.items()]
 
 
 def with_each_multiquadric(ridge: LeaveOneOutRidge, view: View, n_rows: int) -> list[Member]:
     """For vectors under a learned map. With many rows, the sharp multiquadric can mimic the blunt one."""
-    between = view.reference.against(view.prototypes.objects, 1).fill()
-    choices = [width_and_penalty(between, bluntness) for bluntness in ([SHARP, BLUNT] if n_rows < 1000 else [SHARP])]
-    return [
-        Member(replace(view, basis="multiquadric", width=width), clone(ridge).set_params(penalty=penalty))
-        for width, penalty in choices
-    ]
+    choices = [SHARP, BLUNT] if n_rows < 1000 else [SHARP]
+    kernels = [multiquadric_view(view.metric, view.prototypes, bluntness) for bluntness in choices]
+    return [Member(view, clone(ridge).set_params(penalty=penalty)) for view, penalty in kernels]
+
+
+def multiquadric_view(metric: Metric, prototypes: Prototypes, bluntness: float = SHARP) -> KernelView:
+    view = View(metric, prototypes, "multiquadric")
+    view.width, penalty = width_and_penalty(view.reference.against(prototypes.objects, 1).fill(), bluntness)
+    return KernelView(view, penalty)
+
+
+def exponential_view(metric: Metric, prototypes: Prototypes) -> KernelView:
+    """For a metric that was learned on the scale of its kernel."""
+    # Past the ceiling, features would be so small that their products are subnormal, and slow.
+    view = View(metric, prototypes, "exponential", _WIDENING, ceiling=30.0)
+    penalty = view.features(view.reference.against(prototypes.objects, 1)).fill().astype(np.float64)
+    penalty.flat[:: len(penalty) + 1] += _JITTER
+    return KernelView(view, penalty)
 
 
 def width_and_penalty(between_prototypes: Array, bluntness: float) -> tuple[float, Array]:
@@ -40,11 +83,12 @@ def width_and_penalty(between_prototypes: Array, bluntness: float) -> tuple[floa
     The features are conditionally negative definite, so their negated, centred matrix among the prototypes is a
     kernel. With it as the penalty, the ridge is Nystroem's approximation to kernel ridge regression.
     """
-    distances = between_prototypes.astype(np.float64)
-    apart = distances[distances > 0]
-    width = bluntness * float(np.median(apart[:: 1 + len(apart) // 10_000])) if len(apart) else 1.0
-    features = np.sqrt((distances / width) ** 2 + 1)
+    some = between_prototypes[:: 1 + len(between_prototypes) ** 2 // 10_000]
+    width = bluntness * float(np.median(some[some > 0])) if some.any() else 1.0
+    features = np.square(between_prototypes / width, dtype=np.float64)
+    features += 1
+    np.sqrt(features, out=features)
     means = features.mean(axis=0)
-    penalty = means + means[:, None] - features
-    penalty[np.diag_indices_from(penalty)] += _PLAIN_RIDGE_SHARE * penalty.diagonal().mean()
+    penalty = np.subtract(means + means[:, None], features, out=features)
+    penalty.flat[:: len(penalty) + 1] += _PLAIN_RIDGE_SHARE * penalty.diagonal().mean()
     return width, penalty

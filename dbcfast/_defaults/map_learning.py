@@ -1,6 +1,6 @@
 """Learn a linear map of the features, and where to put the prototypes, against the ridge classifier's own loss.
 
-1. Features are scaled by their standard deviations, or by their ranges if that is clearly better.
+1. Features are scaled by their standard deviations, or in another way if that is clearly better.
 2. Each `Descent` is a short descent on the loss of a small model, run on part of the rows.
 3. A descent is kept only if it clearly helps the rows that it did not see.
 
@@ -17,25 +17,26 @@ from .._base import Array
 from .._core import kernels
 from .._core.threads import serial_blas
 from .._data.dense import Vectors, float_type
-from .._data.sampling import apportion
+from .._data.targets import Targets
+from .._training.groups import Judges
 from .._training.moments import ClassMoments
 from .._training.training_set import TrainingSet
 from .._training.view import Prototypes
-from ..classifiers._ridge import ALPHAS, WORST_ERROR, RidgePath
+from ..classifiers._ridge_path import ALPHAS, RidgePath, squared_errors
 from ..metrics._linear_map import LinearMap
 from ..metrics._norms import EUCLIDEAN
 from ..prototypes._vq import class_means
 from .bases import SHARP, width_and_penalty
+from .placing import blind_means, class_shares
+from .study import FEW_ROWS, Study
 
 # With more features than this, the map is diagonal.
 FULL_MAP_FEATURES = 100
 # A budget up to this is spent on moved prototypes. A larger one gains more from being placed near the boundaries.
 MOVED_PROTOTYPES = 256
-# Below the first nothing can be validated. Below the second one split is too noisy, so there are three.
-_FEWEST_ROWS, _FEW_ROWS = 30, 1000
 _JUDGE_PROTOTYPES = 128
 # With more coordinates than this, L-BFGS is too slow to move prototypes only for the sake of the map.
-_MOST_MOVES = 100_000
+_MOST_MOVES = 10_000
 
 
 @dataclass(frozen=True)
@@ -58,73 +59,67 @@ MOVE = replace(MIX, steps=80, ridge=1e-4)
 
 
 @serial_blas()
-def learn_map(data: TrainingSet, class_weights: Array | None) -> LinearMap:
-    """The map alone, for prototypes that something else chooses."""
-    return _learn(data, class_weights, None)[0]
+def learn_maps(study: Study) -> tuple[LinearMap, list[LinearMap]]:
+    """The map, and for each fold that judges the one that was learned without it."""
+    if not study.can_learn:
+        return study.scalings[0], []
+    scaling, rows, prototypes, errors = _start(study, _JUDGE_PROTOTYPES)
+    _, transforms = _best_descent(study, MIX, rows, prototypes.objects, errors)
+    if not transforms:
+        return scaling, [scaling for _ in study.judged_folds]
+    return _then(scaling, np.mean(transforms, axis=0)), [_then(scaling, transform) for transform in transforms]
 
 
 @serial_blas()
-def learn_space(data: TrainingSet, class_weights: Array | None, counts: Array) -> tuple[LinearMap, Prototypes]:
-    """The map, and `counts` prototypes for the classes that are present, in the space of the user's features."""
-    linear_map, moved = _learn(data, class_weights, counts if counts.sum() <= MOVED_PROTOTYPES else None)
-    if moved is not None:
-        return linear_map, moved
-    rows = _Rows.of(data, linear_map, class_weights)
-    difficulty = rows.difficulty()
-    quotas = list(zip(data.members(), counts, strict=True))
-    return linear_map, class_means(data, quotas, max_iter=4, weights=difficulty, coordinates=rows.X)
+def learn_space(study: Study, count: int) -> tuple[LinearMap, Prototypes]:
+    """The map and a few prototypes, which move with it if held-out rows gain by that."""
+    if not study.can_learn:
+        scaling = study.scalings[0]
+        return scaling, blind_means(study.data, count, 4, coordinates=scaling(study.data.objects))
+    scaling, rows, start, errors = _start(study, count)
+    descent, transforms = _best_descent(study, MOVE, rows, start.objects, errors)
+    places, linear_map = start.objects, scaling
+    if transforms and descent is MOVE:
+        transform, places = _descend(MOVE, rows, places)
+        linear_map = _then(scaling, transform)
+    elif transforms:
+        linear_map = _then(scaling, np.mean(transforms, axis=0))
+    objects = scaling.centre + places * np.where(scaling.scale < np.inf, scaling.scale, 0)
+    return linear_map, Prototypes(objects.clip(*scaling.limits).astype(float_type(study.data.objects)), start.labels)
 
 
-def _learn(data: TrainingSet, class_weights: Array | None, counts: Array | None) -> tuple[LinearMap, Prototypes | None]:
-    """The map, and with `counts` that many prototypes."""
-    by_deviation, by_range = _scalings(data.vectors("metric='auto'"))
-    size = int(np.clip(4_000_000 // len(by_range.scale), 1000, 5000))
-    sample = data.sample(size)
-    # A class of one row can tell nothing about held-out rows.
-    if sample.class_counts[sample.class_counts > 1].sum() < _FEWEST_ROWS or np.isinf(by_range.scale).all():
-        return by_deviation, None
-    scaling, rows = by_deviation, _Rows.of(sample, by_deviation, class_weights)
-    start = rows.k_means(_JUDGE_PROTOTYPES if counts is None else counts)
-    prototypes, errors = start.objects, rows.errors(start.objects)
-
-    # Ranges suit pixels and rare indicators, which standardising blows up.
-    ratio = np.divide(by_deviation.scale, by_range.scale, out=np.ones(rows.X.shape[1]), where=by_range.scale < np.inf)
-    ratio = ratio.astype(np.float32)
-    range_errors = rows.mapped(ratio).errors(prototypes * ratio)
-    if _clear_gain(errors - range_errors, standard_errors=2):
-        scaling, rows, prototypes, errors = by_range, rows.mapped(ratio), prototypes * ratio, range_errors
-
-    descents = [MIX if counts is None else MOVE]
-    if len(sample) < _FEW_ROWS:
-        descents.insert(0, WEIGH)
-    trials = [_try(descent, rows, prototypes, errors) for descent in sample.progress(descents, "Learning the map")]
-    (gain, transform), descent = max(zip(trials, descents, strict=True), key=lambda pair: pair[0][0])
-    if gain and descent is MOVE:
-        transform, prototypes = _descend(descent, rows, prototypes)
-    linear_map = scaling
-    if gain and transform.ndim == 2:
-        linear_map = replace(scaling, matrix=np.ascontiguousarray(transform.T, np.float64))
-    elif gain:
-        linear_map = replace(scaling, scale=scaling.scale / transform)
-    if counts is None:
-        return linear_map, None
-    objects = scaling.centre + prototypes * np.where(scaling.scale < np.inf, scaling.scale, 0)
-    return linear_map, Prototypes(objects.astype(float_type(data.objects)), start.labels)
+def _start(study: Study, count: int) -> tuple[LinearMap, "_Rows", Prototypes, Array]:
+    """The best scaling, the learners and some k-means under it, and each learner's error."""
+    data, (scaling, *others) = study.of_leaders(study.learners), study.scalings
+    present, labels = np.unique(data.labels, return_inverse=True)
+    data = replace(data, targets=Targets(labels, present, data.targets.weights))
+    best = _Rows.of(data, scaling)
+    start = blind_means(best.data, count, max_iter=3)
+    places = scaling.centre + start.objects * np.where(scaling.scale < np.inf, scaling.scale, 0)
+    errors = best.errors(start.objects)
+    # Ranges suit pixels, and tight bounds suit long tails.
+    for other in others:
+        rows, moved = _Rows.of(data, other), other(places).astype(np.float32)
+        their_errors = rows.errors(moved)
+        if _clear_gain(errors - their_errors, standard_errors=2):
+            scaling, best, start, errors = other, rows, replace(start, objects=moved), their_errors
+    return scaling, best, replace(start, labels=present[start.labels]), errors
 
 
-def _scalings(X: Array) -> tuple[LinearMap, LinearMap]:
-    """Maps by standard deviation and by range, both to a mean square of 1. They ignore constant features."""
-    low, high = X.min(axis=0).astype(np.float64), X.max(axis=0).astype(np.float64)
-    half_range, middle = high / 2 - low / 2, high / 2 + low / 2
-    varies = half_range > 4 * np.spacing(np.abs(middle))
-    # Within [-1, 1], squares neither overflow nor vanish.
-    bounded = LinearMap(middle, np.where(varies, half_range, np.inf))(X)
-    centre, deviation = middle + bounded.mean(axis=0) * half_range, bounded.std(axis=0)
-    typical = np.sqrt(np.mean(deviation[varies] ** 2)) if varies.any() else 1
-    return (
-        LinearMap(centre, np.where(varies, half_range * deviation, np.inf)),
-        LinearMap(centre, np.where(varies, half_range * typical, np.inf)),
-    )
+def _best_descent(
+    study: Study, descent: Descent, rows: "_Rows", prototypes: Array, errors: Array
+) -> tuple[Descent, list[Array]]:
+    """The descent that gains most, and each fold's map under it. There are none if no descent clearly gains."""
+    descents = [WEIGH, descent] if len(errors) < FEW_ROWS else [descent]
+    trials = [_try(each, study, rows, prototypes, errors) for each in study.data.progress(descents, "Learning the map")]
+    (gain, transforms), best = max(zip(trials, descents, strict=True), key=lambda pair: pair[0][0])
+    return best, transforms if gain else []
+
+
+def _then(scaling: LinearMap, transform: Array) -> LinearMap:
+    if transform.ndim == 2:
+        return replace(scaling, matrix=np.ascontiguousarray(transform.T, np.float64))
+    return replace(scaling, scale=scaling.scale / transform)
 
 
 def _clear_gain(gains: Array, standard_errors: float) -> float:
@@ -133,14 +128,10 @@ def _clear_gain(gains: Array, standard_errors: float) -> float:
     return mean if mean > standard_errors * gains.std() / np.sqrt(len(gains)) else 0.0
 
 
-def _try(descent: Descent, rows: "_Rows", prototypes: Array, errors: Array) -> tuple[float, Array]:
-    """The descent's clear gain on held-out rows, and the mean of the maps that it learned without them."""
-    n = len(errors)
-    shuffled = rows.data.random.permutation(n)
-    folds = np.empty(n, np.intp)
-    folds[shuffled[np.argsort(rows.data.labels[shuffled], kind="stable")]] = np.arange(n) % max(3, n // _FEW_ROWS)
-    gains, transforms = [], []
-    for fold in range(3 if n < _FEW_ROWS else 1):
+def _try(descent: Descent, study: Study, rows: "_Rows", prototypes: Array, errors: Array) -> tuple[float, list[Array]]:
+    """The descent's clear gain on held-out rows, and the maps that it learned without them."""
+    gains, transforms, folds = [], [], study.folds
+    for fold in study.judged_folds:
         seen = rows.subset(np.flatnonzero(folds != fold))
         if descent is MOVE:
             transform, judges = _descend(descent, seen, prototypes)
@@ -153,7 +144,7 @@ def _try(descent: Descent, rows: "_Rows", prototypes: Array, errors: Array) -> t
             transform, judges = _descend(scaffold, seen, seen.k_means(count).objects)[0], prototypes
         gains.append((errors - rows.mapped(transform).errors(_apply(transform, judges)))[folds == fold])
         transforms.append(transform)
-    return _clear_gain(np.concatenate(gains), standard_errors=1), np.mean(transforms, axis=0)
+    return _clear_gain(np.concatenate(gains), standard_errors=1), transforms
 
 
 def _apply(transform: Array, X: Array) -> Array:
@@ -165,15 +156,11 @@ class _Rows:
     """Scaled float32 rows, and the small ridge model that judges a space by them."""
 
     data: TrainingSet
-    class_weights: Array
 
     @classmethod
-    def of(cls, data: TrainingSet, linear_map: LinearMap, class_weights: Array | None) -> "_Rows":
-        assert data.classes is not None
+    def of(cls, data: TrainingSet, linear_map: LinearMap) -> "_Rows":
         X = linear_map(data.vectors("metric='auto'"), data.n_jobs).astype(np.float32)
-        # The floor keeps the loss defined on a part whose classes all weigh nothing.
-        weights = np.ones(len(data.classes)) if class_weights is None else class_weights / class_weights.max() + 1e-9
-        return cls(replace(data, collection=Vectors(X), verbose=False), weights / weights[data.labels].mean())
+        return cls(replace(data, collection=Vectors(X)))
 
     @property
     def X(self) -> Array:
@@ -181,11 +168,11 @@ class _Rows:
 
     @property
     def weights(self) -> Array:
-        return self.class_weights[self.data.labels]
+        return self.data.targets.row_weights
 
     @property
     def one_hot(self) -> Array:
-        return np.eye(len(self.class_weights), dtype=np.float32)[self.data.labels]
+        return (self.data.labels[:, None] == np.arange(self.data.targets.n_classes)).astype(np.float32)
 
     def subset(self, indices: Array) -> "_Rows":
         return replace(self, data=self.data.subset(indices))
@@ -193,32 +180,21 @@ class _Rows:
     def mapped(self, transform: Array) -> "_Rows":
         return replace(self, data=replace(self.data, collection=Vectors(_apply(transform, self.X))))
 
-    def k_means(self, counts: int | Array) -> Prototypes:
-        members = self.data.members()
-        sizes = np.array([len(rows) for rows in members])
-        shares = apportion(counts, sizes, np.sqrt(sizes)) if isinstance(counts, int) else counts
-        return class_means(self.data, list(zip(members, shares, strict=True)), max_iter=4)
+    def k_means(self, count: int) -> Prototypes:
+        return class_means(self.data, class_shares(self.data, count), max_iter=4)
 
     def features(self, X: Array, prototypes: Array, width: float) -> Array:
         distances = EUCLIDEAN.bind(X, prototypes, None, self.data.n_jobs)
         return distances.radial(kernels.Basis.MULTIQUADRIC, width).fill()
 
-    def residuals(self, prototypes: Array) -> Array:
-        """The one-hot labels less each row's leave-one-out scores."""
+    def errors(self, prototypes: Array) -> Array:
+        """Each row's weighted squared error when it is left out."""
         between = EUCLIDEAN.bind(prototypes, prototypes, None, self.data.n_jobs).fill()
         width, penalty = width_and_penalty(between, SHARP)
         features, targets = self.features(self.X, prototypes, width), self.data.targets
-        moments = ClassMoments.of(features, targets, self.class_weights)
-        path = RidgePath.of(moments, self.class_weights, penalty)
-        return self.one_hot - path.leave_one_out(path.project(features, targets), self.weights, ALPHAS[2:-1:2])[2]
-
-    def errors(self, prototypes: Array) -> Array:
-        return self.weights * np.minimum(np.sum(self.residuals(prototypes) ** 2, axis=1), WORST_ERROR)
-
-    def difficulty(self) -> Array:
-        """Each row's squared hinge loss under a small model, plus a little so that easy regions are not left bare."""
-        shortfalls = self.residuals(self.k_means(_JUDGE_PROTOTYPES).objects) * (2 * self.one_hot - 1)
-        return np.sum(shortfalls.clip(0, 1) ** 2, axis=1) + 0.02
+        path = RidgePath.of(ClassMoments.of(features, targets), penalty)
+        scores = path.leave_out(Judges.of_single_rows(targets), features, ALPHAS[2:-1:2])[2]
+        return self.weights * squared_errors(scores, targets.labels)
 
 
 def _descend(descent: Descent, rows: _Rows, prototypes: Array) -> tuple[Array, Array]:

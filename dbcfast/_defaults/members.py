@@ -11,9 +11,10 @@ from sklearn.utils.validation import has_fit_parameter
 from .._base import Array
 from .._base.model import Record
 from .._core import kernels
+from .._data.dense import as_finite
 from .._data.objects import Objects
 from .._search.dissimilarities import Dissimilarities
-from .._training.batches import Batches
+from .._training.batches import Batches, LocalBatches
 from .._training.data import TrainingData
 from .._training.view import View
 from ..classifiers._base import LinearClassifier, MomentClassifier, class_weights
@@ -34,9 +35,14 @@ def weighted(classifier: Any, class_weight: Any) -> Any:
     classifier = clone(classifier)
     if class_weight is not None and isinstance(classifier, MomentClassifier):
         classifier.class_weight = class_weight
-    elif class_weight is not None and not has_fit_parameter(classifier, "sample_weight"):
-        raise ValueError(f"class_weight cannot be used with {type(classifier).__name__}: it takes no sample_weight.")
+    elif class_weight is not None:
+        _require_weights(classifier, "class_weight")
     return classifier
+
+
+def _require_weights(classifier: Any, name: str) -> None:
+    if not has_fit_parameter(classifier, "sample_weight"):
+        raise ValueError(f"{name} cannot be used with {type(classifier).__name__}: it takes no sample_weight.")
 
 
 @dataclass
@@ -58,11 +64,13 @@ class Member(Record):
         matrix, y = self.view.features(data.matrix(self.view)).fill(), data.classes[data.labels]
         if self.reducer is not None:
             matrix = self.reducer.fit_transform(matrix, y)
-        weights = class_weights(self.class_weight, data.classes, data.class_counts)
-        if weights is None or isinstance(self.classifier, MomentClassifier):
-            self.classifier.fit(matrix, y)
-        else:
-            self.classifier.fit(matrix, y, sample_weight=weights[data.labels])
+        if isinstance(self.classifier, MomentClassifier):
+            self.classifier.fit_batches(LocalBatches.of_rows(as_finite(matrix), data.targets))
+            return self
+        weights = data.targets.times(class_weights(self.class_weight, data.classes, data.class_totals)).weights
+        if weights is not None:
+            _require_weights(self.classifier, "sample_weight")
+        self.classifier.fit(matrix, y, **({} if weights is None else {"sample_weight": weights}))
         return self
 
     def extended(self, batches: Batches) -> Self:
@@ -77,6 +85,14 @@ class Member(Record):
     def row_bytes(self, objects: Objects) -> int:
         # A linear classifier scores each block in cache, and the matrix is never written.
         return self.view.row_bytes(objects, 2 * len(self.classifier.classes_) if self.is_linear else len(self.view))
+
+    def features(self, objects: Objects, n_jobs: int | None) -> Dissimilarities:
+        return self.view.features(self.view.measure(objects, n_jobs))
+
+    def ridge_scores(self, features: Dissimilarities) -> Array:
+        scores = features.times(self.classifier.ridge_coef_)
+        scores += self.classifier.ridge_intercept_
+        return scores
 
     def answer(self, method: str, features: Dissimilarities) -> Array:
         """The result of the classifier's method of that name."""

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from sklearn.utils import Tags
@@ -12,13 +12,13 @@ from .._base import Array
 from .._base.memory import require_memory, row_blocks
 from .._base.model import Model
 from .._core import threads
+from .._data.frame import column_names
 from .._data.objects import Objects, is_lazy
 from .._data.targets import TargetReader
-from .._defaults.policies import metric_for
 from .._training.data import TrainingData
 from .._training.training_set import TrainingSet
 from .._training.view import View
-from ..metrics import Metric
+from ..metrics import Metric, MetricLike
 from ..metrics._table import is_pairwise
 
 # compute(model, objects, n_jobs, out) returns a result for each object. It may write them to `out`, if that is given.
@@ -67,14 +67,16 @@ class PrototypeEstimator(Model):
             check_is_fitted(self, "prototype_labels_")
         return self._first_view()
 
-    def _read(self, X: Any, y: Any, read_targets: TargetReader) -> TrainingData:
+    def _read(
+        self, X: Any, y: Any, metric: MetricLike, read_targets: TargetReader, sample_weight: Any = None
+    ) -> TrainingData:
         read: Callable[..., TrainingData] = TrainingSet.from_input
         if is_lazy(X):
             from .._dask.partitioned_set import PartitionedSet
 
             read = PartitionedSet.from_input
         settings = {"random_state": self.random_state, "n_jobs": self.n_jobs, "verbose": self.verbose}
-        data = read(X, y, metric_for(self.metric, X), read_targets, **settings)
+        data = read(X, y, metric, read_targets, sample_weight=sample_weight, **settings)
         data.record_schema(self, X)
         return data
 
@@ -84,12 +86,24 @@ class PrototypeEstimator(Model):
         threads.check_n_jobs(self.n_jobs)
         return view.metric.kind.read_new(self, X, view.metric.check, view.prototypes.objects)
 
+    def _example_like(self, X: Any) -> Objects:
+        """An object whose result has the type and the shape of those of a lazy X."""
+        view, names = self._fitted_view(), column_names(X)
+        width, dtype = (X.shape[1], X.dtype) if names is None else (len(names), np.float64)
+        if hasattr(self, "n_features_in_") and width != self.n_features_in_ and not view.metric.kind.is_pairwise:
+            raise ValueError(f"X has {width} features, but {type(self).__name__} is expecting {self.n_features_in_}.")
+        # A prototype is a row that every metric accepts.
+        row = view.prototypes.objects[:1] if view.prototypes.objects.ndim == 2 else np.ones((1, width))
+        return view.metric.read(row.astype(np.float32 if dtype == np.float32 else np.float64))
+
     def _map(self, X: Any, compute: Compute) -> Any:
-        """`compute` on batches of the objects, within `working_memory`. Lazy for a Dask array."""
+        """`compute` on batches of the objects, within `working_memory`. Lazy for a Dask array or frame."""
         if is_lazy(X):
             from .._dask.mapping import map_partitions
+            from .._dask.reading import as_table
 
-            return map_partitions(self, X, partial(PrototypeEstimator._map, compute=compute))
+            example = compute(self, self._example_like(as_table(X)), 1, None)[:0]
+            return map_partitions(self, X, partial(PrototypeEstimator._map, compute=compute), example)
         objects = self._read_new(X)
         n = len(objects)
         if n <= _ALWAYS_ONE_BATCH:
@@ -110,6 +124,19 @@ class PrototypeEstimator(Model):
         tasks = [(rows,) for rows in batches if rows.start < rows.stop]
         threads.run_all(fill, tasks, threads.count(self.n_jobs) if shared else 1)
         return result
+
+    def set_params(self, **params: Any) -> Self:
+        """Set parameters, as scikit-learn does. A part that is only named, such as "auto", has none of its own."""
+        for key in params:
+            part, _, inner = key.partition("__")
+            value = params.get(part, getattr(self, part, self))
+            if inner and not hasattr(value, "set_params"):
+                example = {"classifier": "LeaveOneOutRidge()", "metric": "Minkowski()", "prototypes": "KCentres()"}
+                raise ValueError(
+                    f"{key} cannot be set, because {part} is {value!r}, which has no parameters. "
+                    f"Pass an object as {part} first" + (f", such as {example[part]}." if part in example else ".")
+                )
+        return super().set_params(**params)
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

@@ -1,32 +1,40 @@
 """The classifier: prototypes, dissimilarities to them, perhaps a reducer, and a classifier in that space."""
 
+import copy
 from collections.abc import Callable
 from functools import partial
 from typing import Any, Self
 
 import numpy as np
 from sklearn.base import ClassifierMixin
+from sklearn.utils import Tags
 from sklearn.utils.metaestimators import available_if
 
 from .._base import Array
 from .._base.memory import require_memory
 from .._base.model import State, atomic_fit
 from .._data.objects import Objects
-from .._data.targets import TargetReader, classes_of_stream
-from .._defaults.members import Member, best_of, trains_by_batches
-from .._defaults.policies import classifier_for, policy_for
+from .._data.table import Table
+from .._data.targets import TargetReader, Targets, classes_of_stream
+from .._defaults.ensemble import Ensemble
+from .._defaults.members import Member, trains_by_batches
+from .._defaults.policies import Policy, classifier_for, classifiers_metric, is_auto, policy_for
 from .._training.batches import LocalBatches
 from .._training.data import TrainingData
+from .._training.training_set import TrainingSet
 from .._training.view import View
+from ..classifiers._base import class_weights
 from ..metrics._embedded import Mapped
 from ..metrics._linear_map import LinearMap
+from ..metrics._unlearned import Unlearned
 from .base import PrototypeEstimator
 from .explanation import Explanation, explain
+from .stream import Stream, warn_of_ignored
 
 
 def _classifier_has(method: str) -> Callable[["DissimilarityClassifier"], bool]:
     return lambda self: hasattr(
-        self.classifier_ if "members_" in vars(self) else classifier_for(self.classifier), method
+        self.classifier_ if "ensemble_" in vars(self) else classifier_for(self.classifier), method
     )
 
 
@@ -97,53 +105,105 @@ class DissimilarityClassifier(ClassifierMixin, PrototypeEstimator):
         self.verbose = verbose
 
     @atomic_fit
-    def fit(self, X: Any, y: Any) -> Self:
-        """Fit the metric, choose the prototypes, and train the classifier on all the objects.
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        """Learn the metrics, choose the prototypes, and train a classifier on all the objects.
 
-        X and y may be Dask arrays.
+        X, y and `sample_weight` may be Dask arrays, or a Dask frame and its columns. An object of weight 3 counts as
+        three copies of it, and one of weight 0 is left out.
         """
-        return self._fit(self._read(X, y, TargetReader(min_classes=2)), Member.fit)
+        metric = classifiers_metric(self.metric, X, self.classifier)
+        return self._fit(self._read(X, y, metric, TargetReader(min_classes=2), sample_weight))
 
-    def _fit(self, data: TrainingData, train: Callable[[Member, TrainingData], Member]) -> Self:
-        policy = policy_for(data, self.metric)(self.prototypes, self.reducer, self.classifier, self.class_weight)
-        self.members_ = [best_of(train(member, data) for member in rivals) for rivals in policy.members(data)]
+    def _fit(self, data: TrainingData) -> Self:
+        policy = self._policy(data)
+        self.encoder_, data = policy.encoded(data)
+        self.ensemble_ = policy.fit(data)
         self.classes_: Any = data.classes
         self.prototype_labels_ = self._first_view().prototypes.label_names(self.classes_)
+        self.stream_: Stream | None = None
         return self
 
+    def _policy(self, data: TrainingData) -> Policy:
+        return policy_for(data)(self.prototypes, self.reducer, self.classifier, self.class_weight)
+
     @available_if(_can_stream)
-    def partial_fit(self, X: Any, y: Any, classes: Any = None) -> Self:
+    def partial_fit(self, X: Any, y: Any, classes: Any = None, sample_weight: Any = None) -> Self:
         """Add a batch to what has been learned. The first call needs all the `classes`.
 
-        The first batch fixes the metric and the prototypes, so it should be a fair sample.
+        If `prototypes` is "auto" or a count, the first few thousand objects are kept, and the whole model is learned
+        again each time their number doubles. After that, only the linear classifiers learn. With a selector, a given
+        matrix or Dask, the first batch fixes the metric and the prototypes, so it should be a fair sample.
         """
         earlier = getattr(self, "classes_", None)
         read_targets = TargetReader(classes=classes_of_stream(classes, earlier))
+        # This refuses "balanced", which needs sizes that a stream cannot know.
+        class_weights(self.class_weight, classes_of_stream(classes, earlier), None)
         if earlier is None:
-            return self._start_stream(X, y, read_targets)
-        objects = self._read_new(X)
-        targets = read_targets(y, len(objects))
-        self.members_ = [
-            member.extended(LocalBatches.of_objects(member.view, objects, targets, self.n_jobs, self.verbose))
-            for member in self.members_
-        ]
+            return self._start_stream(X, y, read_targets, sample_weight)
+        given = super()._read_new(X) if self.encoder_ is None else Table.read_for(self, X, needs_types=True)
+        targets = read_targets(y, len(given), sample_weight)
+        stream = self.stream_ and self.stream_.with_batch(given, targets)
+        learns_again = stream is not None and stream.is_due
+        objects = given if self.encoder_ is None else self.encoder_(given, lenient=True)
+        if self.encoder_ is not None:
+            n_seen = self.classifier_.moments_.counts.sum()
+            warn_of_ignored(self._learned_map(), objects, self.encoder_.names, n_seen, learns_again)
+        if stream is not None and learns_again:
+            self.__dict__.update(vars(copy.copy(self)._learned_again(stream)))
+        else:
+            batches = partial(LocalBatches.of_objects, objects=objects, targets=targets, n_jobs=self.n_jobs)
+            self.ensemble_, self.stream_ = self.ensemble_.extended(batches), stream
         return self
 
     @atomic_fit
-    def _start_stream(self, X: Any, y: Any, read_targets: TargetReader) -> Self:
-        return self._fit(
-            self._read(X, y, read_targets), lambda member, data: member.extended(data.batches(member.view))
-        )
+    def _start_stream(self, X: Any, y: Any, read_targets: TargetReader, sample_weight: Any) -> Self:
+        data = self._read(X, y, classifiers_metric(self.metric, X, self.classifier), read_targets, sample_weight)
+        self._fit(data)
+        if isinstance(data, TrainingSet) and self._policy(data).chooses_prototypes and not data.collection.is_pairwise:
+            self.stream_ = Stream.start(data.collection, data.targets)
+        return self
+
+    def _learned_again(self, stream: Stream) -> Self:
+        metric = self.metric_ if self.encoder_ is None else Unlearned()
+        settings = {"random_state": self.random_state, "n_jobs": self.n_jobs, "verbose": self.verbose}
+        self._fit(TrainingSet.of_objects(stream.objects(metric.kind), stream.targets, metric, **settings))
+        self.stream_ = stream.learned()
+        return self
+
+    def _read_new(self, X: Any) -> Objects:
+        self._fitted_view()
+        return super()._read_new(X) if self.encoder_ is None else self.encoder_(Table.read_for(self, X))
+
+    def encode(self, X: Any) -> Array:
+        """A table's features: the finite numbers that `prototypes_`, `linear_map_` and `metric_` refer to.
+
+        For a table of numbers without gaps they are its columns. `encoded_names_` names them.
+        """
+        self._learned_map()
+        return np.array(self._read_new(X).values)
+
+    @property
+    def encoded_names_(self) -> Array:
+        """The name of each feature of `encode`."""
+        n_features = len(self._learned_map().scale)
+        if self.encoder_ is not None:
+            return np.array(self.encoder_.names, object)
+        return getattr(self, "feature_names_in_", np.array([f"x{k}" for k in range(n_features)], object))
 
     @property
     def classifier_(self) -> Any:
-        """The fitted classifier."""
-        return self.members_[0].classifier
+        """The fitted classifier. Where several views are fused, that of the first."""
+        return self.ensemble_.members[0].classifier
 
     @property
     def reducer_(self) -> Any:
         """The fitted reducer, or None."""
-        return self.members_[0].reducer
+        return self.ensemble_.members[0].reducer
+
+    @property
+    def feature_bounds_(self) -> Array:
+        """The (2, d) least and greatest value that each feature is clipped to, before `linear_map_`."""
+        return self._learned_map().limits
 
     @property
     def linear_map_(self) -> Array:
@@ -169,20 +229,19 @@ class DissimilarityClassifier(ClassifierMixin, PrototypeEstimator):
         return metric.linear_map
 
     def _first_view(self) -> View:
-        return self.members_[0].view
+        return self.ensemble_.members[0].view
 
     def _row_bytes(self, objects: Objects) -> int:
-        return max(member.row_bytes(objects) for member in self.members_)
+        return self.ensemble_.row_bytes(objects)
 
     def _shares_batches(self) -> bool:
-        return all(member.is_linear and not member.view.metric.costly for member in self.members_)
+        return self.ensemble_.is_linear and not self.metric_.costly
 
     def _apply(self, method: str, X: Any) -> Any:
         return self._map(X, partial(DissimilarityClassifier._answer, method=method))
 
     def _answer(self, objects: Objects, n_jobs: int | None, out: Array | None, method: str) -> Array:
-        member = self.members_[0]
-        return member.answer(method, member.view.features(member.view.measure(objects, n_jobs)))
+        return self.ensemble_.answer(method, objects, n_jobs)
 
     def predict(self, X: Any) -> Array:
         """The class of each object. Objects are measured against the prototypes only."""
@@ -193,6 +252,11 @@ class DissimilarityClassifier(ClassifierMixin, PrototypeEstimator):
         """The probability of each class, in the order of `classes_`."""
         return self._apply("predict_proba", X)
 
+    @available_if(_classifier_has("predict_log_proba"))
+    def predict_log_proba(self, X: Any) -> Array:
+        """The log of each class's probability, finite even where that rounds to 0."""
+        return self._apply("predict_log_proba", X)
+
     @available_if(_classifier_has("decision_function"))
     def decision_function(self, X: Any) -> Array:
         """The classifier's scores: one for two classes, else one for each class."""
@@ -201,9 +265,14 @@ class DissimilarityClassifier(ClassifierMixin, PrototypeEstimator):
     def explain(self, X: Any, k: int = 5) -> Explanation:
         """Why each object gets its label: its k nearest prototypes, and what every prototype contributes."""
         objects = self._read_new(X)
-        return explain(self.members_[0], self.classes_, objects, k, self.n_jobs)
+        return explain(self.ensemble_, self.classes_, objects, k, self.n_jobs)
 
     def _migrate(self, state: State, version: int) -> State:
         state = dict(state)
         member = Member(state.pop("representation_"), state.pop("classifier_"), state.pop("reducer_"))
-        return state | {"members_": [member]}
+        return state | {"ensemble_": Ensemble([member]), "encoder_": None, "stream_": None}
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = tags.input_tags.sparse = is_auto(self.metric)
+        return tags

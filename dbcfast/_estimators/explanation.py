@@ -7,7 +7,8 @@ import numpy as np
 from .._base import Array
 from .._base.parameters import check_count
 from .._data.objects import Objects
-from .._defaults.members import Member
+from .._defaults.ensemble import Ensemble
+from .._defaults.fusion import readings
 from .._search.dissimilarities import Dissimilarities
 
 
@@ -30,9 +31,10 @@ class Explanation:
     margins : ndarray of shape (n,)
         The log odds of the label against its rival: `baselines + contributions.sum(axis=1)`.
     baselines : ndarray of shape (n,)
-        The same log odds for an object at the training set's mean dissimilarity from every prototype.
+        The same log odds for an object at the training set's mean dissimilarity from every prototype. Where
+        the default lets the nearest training rows vote, it includes their votes.
     contributions : ndarray of shape (n, m)
-        What each prototype adds to that, by being nearer or farther than usual.
+        What each prototype adds to that, by being nearer or farther than usual, in all views together.
     """
 
     labels: Array
@@ -59,25 +61,53 @@ class Explanation:
         return "\n".join(lines)
 
 
-def explain(member: Member, classes: Array, objects: Objects, k: int, n_jobs: int | None) -> Explanation:
-    """Explain checked objects, measuring each pair once."""
-    view, classifier = member.view, member.classifier
-    D = Dissimilarities.of_table(view.measure(objects, n_jobs).fill())
-    dissimilarities, nearest = D.nearest(min(check_count(k, "k"), len(view)))
-    names = view.prototypes.label_names(classes)
+def explain(ensemble: Ensemble, classes: Array, objects: Objects, k: int, n_jobs: int | None) -> Explanation:
+    """Explain checked objects."""
+    first = ensemble.members[0]
+    D = Dissimilarities.of_table(first.view.measure(objects, n_jobs).fill())
+    dissimilarities, nearest = D.nearest(min(check_count(k, "k"), len(first.view)))
+    names = first.view.prototypes.label_names(classes)
     nearest_labels = None if names is None else names[nearest]
-    features = view.features(D)
-    labels = member.answer("predict", features)
-    if not member.is_linear:
-        return Explanation(labels, nearest, nearest_labels, dissimilarities)
+    if not first.is_linear:
+        return Explanation(first.answer("predict", first.view.features(D)), nearest, nearest_labels, dissimilarities)
+    features = [
+        member.view.features(D) if member is first else member.features(objects, n_jobs) for member in ensemble.active
+    ]
+    logits, rules = (_linear_rule if ensemble.fusion is None else _fused_rules)(ensemble, features, objects, n_jobs)
+    rows, (best, rival) = np.arange(len(objects)), np.argsort(-logits, axis=1, kind="stable")[:, :2].T
+    contributions = np.zeros(D.shape)
+    for member, values, (coef, gains) in zip(ensemble.active, features, rules, strict=True):
+        moments = member.classifier.moments_
+        weights = gains[rows, best, None] * coef[best] - gains[rows, rival, None] * coef[rival]
+        contributions += weights * (values.fill() - moments.mean * moments.divisor)
+    margins = logits[rows, best] - logits[rows, rival]
+    baselines = margins - contributions.sum(axis=1)
+    return Explanation(
+        classes[best], nearest, nearest_labels, dissimilarities, classes[rival], margins, baselines, contributions
+    )
+
+
+# The log probabilities, and for each view its coefficients and what multiplies each object's score for each class.
+_Rules = tuple[Array, list[tuple[Array, Array]]]
+
+
+def _linear_rule(ensemble: Ensemble, features: list[Dissimilarities], objects: Objects, n_jobs: int | None) -> _Rules:
+    classifier = ensemble.members[0].classifier
     coef, intercept = classifier.coef_, classifier.intercept_
     if len(coef) == 1:
         coef, intercept = np.vstack([np.zeros_like(coef), coef]), np.append(0, intercept)
-    best, rival = np.argsort(-(features.times(coef) + intercept), axis=1, kind="stable")[:, :2].T
-    weights, usual = coef[best] - coef[rival], classifier.moments_.mean * classifier.moments_.divisor
-    baselines = weights @ usual + intercept[best] - intercept[rival]
-    contributions = weights * (features.fill() - usual)
-    margins = baselines + contributions.sum(axis=1)
-    return Explanation(
-        labels, nearest, nearest_labels, dissimilarities, classes[rival], margins, baselines, contributions
-    )
+    logits = features[0].times(coef) + intercept
+    return logits, [(coef, np.ones_like(logits))]
+
+
+def _fused_rules(ensemble: Ensemble, features: list[Dissimilarities], objects: Objects, n_jobs: int | None) -> _Rules:
+    """The fusion bends each score. The slope of the chord from its usual value shares that out exactly."""
+    assert ensemble.fusion is not None
+    scores = [member.ridge_scores(values) for member, values in zip(ensemble.active, features, strict=True)]
+    rules, weights = [], iter(ensemble.fusion.weights)
+    for member, own in zip(ensemble.active, scores, strict=True):
+        usual = member.classifier.moments_.priors
+        own = np.where(np.abs(own - usual) > 1e-9, own, usual + 1e-9)
+        rise = sum(next(weights) * (end - start) for end, start in zip(readings(own), readings(usual), strict=True))
+        rules.append((member.classifier.ridge_coef_, ensemble.fusion.slopes * rise / (own - usual)))
+    return ensemble.fused(scores, objects, n_jobs), rules

@@ -10,7 +10,7 @@ from .._base import Array
 from .._base.model import State, atomic_fit
 from .._data.objects import Objects
 from .._data.targets import TargetReader
-from .._defaults.policies import are_classes, policy_for
+from .._defaults.policies import are_classes, metric_for, policy_for
 from .._training.view import View
 from .base import PrototypeEstimator
 
@@ -66,8 +66,9 @@ class DissimilaritySpace(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Prot
         y may be a regressor's target. Numbers are not taken for classes if some are not whole, if there are more
         distinct ones than a count of prototypes, or if there are over 20 and a quarter of them occur only once.
         """
-        data = self._read(X, y, TargetReader(are_classes=partial(are_classes, self.prototypes)))
-        self.view_ = policy_for(data)(self.prototypes).view(data)
+        read_targets = TargetReader(are_classes=partial(are_classes, self.prototypes))
+        data = self._read(X, y, metric_for(self.metric, X), read_targets)
+        self.view_ = policy_for(data, classifies=False)(self.prototypes).view(data)
         self.prototype_labels_ = self.view_.prototypes.label_names(data.classes)
         return self
 

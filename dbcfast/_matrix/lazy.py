@@ -79,9 +79,9 @@ class LazyMatrix:
         """The square matrix of some objects against themselves."""
         return self.subset(objects, objects)
 
-    def radial(self, basis: int, width: float) -> Self:
+    def radial(self, basis: int, width: float, ceiling: float = np.inf) -> Self:
         """A radial basis function of each cell. See `kernels.Radial`."""
-        source = kernels.Radial(self.source, basis, width)
+        source = kernels.Radial(self.source, basis, width, ceiling)
         return type(self)(source, self.symmetric, self.n_jobs, self.rows, self.columns)
 
     def fill(self, out: Array | None = None) -> Array:

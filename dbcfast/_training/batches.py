@@ -29,6 +29,9 @@ class Batches(Protocol):
     @property
     def class_counts(self) -> Array: ...
 
+    @property
+    def class_totals(self) -> Array: ...
+
     def total(self, summarise: Summarise, shares: Array | None = None) -> Any:
         """The sum, by `+`, of `summarise(rows, targets)` over all batches. `summarise` must not change the rows.
 
@@ -68,6 +71,10 @@ class LocalBatches:
     @property
     def class_counts(self) -> Array:
         return self.targets.class_counts
+
+    @property
+    def class_totals(self) -> Array:
+        return self.targets.class_totals
 
     def total(self, summarise: Summarise, shares: Array | None = None) -> Any:
         parts: list[Any] = row_blocks(len(self.targets), self.row_bytes)

@@ -6,6 +6,7 @@ from typing import Any, Protocol, Self, TypeVar
 import numpy as np
 
 from .._base import Array
+from .._data.objects import Objects
 from ..metrics import Metric
 from .batches import Batches
 from .training_set import TrainingSet
@@ -31,6 +32,10 @@ class TrainingData(Protocol):
     def class_counts(self) -> Array: ...
 
     @property
+    def class_totals(self) -> Array:
+        """The weight of each class."""
+
+    @property
     def n_features(self) -> int | None: ...
 
     def __len__(self) -> int: ...
@@ -40,6 +45,9 @@ class TrainingData(Protocol):
 
     def under_fitted(self, metric: Metric) -> Self:
         """The same objects under a metric that needs no more fitting."""
+
+    def converted(self, convert: Callable[[Any], Objects], n_features: int, metric: Metric) -> Self:
+        """The objects as the rows that `convert` makes of them, under a metric that needs no fitting."""
 
     def sample(self, size: int) -> "TrainingData":
         """A stratified sample. Prototypes that are chosen from it have their indices in the whole set."""

@@ -37,15 +37,14 @@ class ClassMoments(Record):
         if not largest < np.inf:
             raise ValueError(f"Some dissimilarities are too large for {X.dtype}. Scale the data down.")
         divisor = 2.0 ** np.clip(128 * round(np.log2(largest) / 128), -896, 896) if largest > 0 else 2.0**-896
-        labels, n_classes, counts = targets.labels, targets.n_classes, targets.class_counts
-        row_weights = None if class_weights is None else class_weights[labels]
-        means, centred = centre_classes(X, labels, n_classes, row_weights, 1 / divisor)
+        targets = targets.times(class_weights)
+        labels, n_classes = targets.labels, targets.n_classes
+        means, centred = centre_classes(X, labels, n_classes, targets.weights, 1 / divisor)
         if by_class:
             within = np.stack([(rows := centred[labels == label]).T @ rows for label in range(n_classes)])
         else:
             within = centred.T @ centred
-        weights = counts * (1.0 if class_weights is None else class_weights)
-        return cls(counts, weights, means, within, float(divisor))
+        return cls(targets.class_counts, targets.class_totals, means, within, float(divisor))
 
     @staticmethod
     def total(parts: Iterable["ClassMoments"]) -> "ClassMoments":

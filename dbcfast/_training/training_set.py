@@ -16,7 +16,7 @@ from .._core.threads import check_n_jobs
 from .._data.dense import as_matrix
 from .._data.objects import Objects
 from .._data.sampling import draw, sample_sizes
-from .._data.targets import TargetReader, Targets
+from .._data.targets import TargetReader, Targets, require_weight
 from .._matrix.cache import cached
 from .._search.dissimilarities import Dissimilarities
 from ..metrics import Metric, MetricLike
@@ -74,21 +74,38 @@ class TrainingSet:
         metric: MetricLike,
         read_targets: TargetReader | None = None,
         *,
+        sample_weight: Any = None,
+        **settings: Any,
+    ) -> Self:
+        """Check users' input, and fit the metric to it."""
+        collection = as_metric(metric).read(X)
+        targets = (read_targets or TargetReader())(y, len(collection), sample_weight)
+        return cls.of_objects(collection, targets, metric, **settings)
+
+    @classmethod
+    def of_objects(
+        cls,
+        collection: Objects,
+        targets: Targets,
+        metric: MetricLike,
         random_state: Any = None,
         n_jobs: int | None = None,
         verbose: bool = False,
     ) -> Self:
-        """Check users' input, and fit the metric to it."""
+        """Fit the metric to checked objects. Those of weight 0 are left out."""
         check_n_jobs(n_jobs)
-        measure = as_metric(metric)
-        collection = measure.read(X)
-        targets = (read_targets or TargetReader())(y, len(collection))
         collection.require_trainable()
-        fitted = copy.copy(measure).fitted(collection.values, targets.labels)
-        # Binding measures nothing, but it refuses bad parameters.
-        first = collection.among(np.arange(1)).values
-        fitted.bind(first, first, targets.labels[:1])
-        return cls(collection, targets, fitted, check_random_state(random_state), n_jobs, verbose, metric)
+        positions = None
+        if targets.weights is not None and not targets.weights.all():
+            require_weight(targets.weights.sum())
+            # A given matrix keeps its columns, which new objects will have too.
+            if not collection.is_pairwise:
+                positions = np.flatnonzero(targets.weights)
+                collection, targets = collection.take(positions), targets.take(positions)
+        fitted = copy.copy(as_metric(metric)).fitted(collection.values, targets.labels)
+        fitted._check_parameters(collection, targets.labels)
+        random = check_random_state(random_state)
+        return cls(collection, targets, fitted, random, n_jobs, verbose, metric, positions=positions)
 
     def __len__(self) -> int:
         return len(self.targets)
@@ -108,6 +125,10 @@ class TrainingSet:
     @property
     def class_counts(self) -> Array:
         return self.targets.class_counts
+
+    @property
+    def class_totals(self) -> Array:
+        return self.targets.class_totals
 
     @property
     def n_features(self) -> int | None:
@@ -153,7 +174,11 @@ class TrainingSet:
             return self._checked(chosen, type(selector).__name__)
         if self.positions is None:
             return chosen if own.objects is self.objects else self.take(chosen.indices)
-        taken, indices = self.take(chosen.indices), self.positions[chosen.indices]
+        return self.take_from_whole(chosen.indices)
+
+    def take_from_whole(self, rows: Array) -> Prototypes:
+        """`take`, but the prototypes' indices are those in the set that this one is a sample of."""
+        taken, indices = self.take(rows), rows if self.positions is None else self.positions[rows]
         # A given matrix's prototypes are themselves positions.
         return Prototypes(indices.copy() if self.collection.is_pairwise else taken.objects, taken.labels, indices)
 
@@ -183,7 +208,10 @@ class TrainingSet:
     def sample(self, size: int) -> Self:
         if size >= len(self):
             return self
-        rows = self.draw(size)
+        return self.part(self.draw(size))
+
+    def part(self, rows: Array) -> Self:
+        """`subset`, remembering the rows' positions in the whole set."""
         return replace(self.subset(rows), positions=rows if self.positions is None else self.positions[rows])
 
     def subset(self, indices: Array) -> Self:
@@ -212,6 +240,9 @@ class TrainingSet:
     def under_fitted(self, metric: Metric) -> Self:
         return replace(self, metric=metric, metric_given=metric, parent=None)
 
+    def converted(self, convert: Callable[[Any], Objects], n_features: int, metric: Metric) -> Self:
+        return replace(self.under_fitted(metric), collection=convert(self.collection))
+
     def with_settings(self, **settings: Any) -> Self:
         """The same objects with another `random` or `n_jobs`."""
         return replace(self, parent=(self, None) if self.metric.costly else None, **settings)
@@ -236,7 +267,7 @@ class TrainingSet:
 
     def matrix(self, view: View) -> Dissimilarities:
         """All objects against the prototypes, reusing what symmetry or the selection's cache can give."""
-        indices = view.prototypes.indices
+        indices = view.prototypes.indices if self.positions is None else None
         if (
             indices is not None
             and "dissimilarities" in vars(self)

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from math import inf
 
 from .._base import Array
 from .._base.model import Record, State
@@ -42,12 +43,16 @@ class Prototypes(Record):
 
 @dataclass
 class View(Record):
-    """With u = d / `width`, the basis gives the classifier u, u ** 2, exp(-u) or sqrt(u ** 2 + 1). None gives d."""
+    """The basis gives the classifier u, u ** 2, exp(-u) or sqrt(u ** 2 + 1), where u = min(d, ceiling) / width.
+
+    None gives d.
+    """
 
     metric: Metric
     prototypes: Prototypes
     basis: str | None = None
     width: float = 1.0
+    ceiling: float = inf
 
     former_names = (("link", "basis"), ("link_unit", "width"))
 
@@ -69,7 +74,7 @@ class View(Record):
 
     def features(self, D: Dissimilarities) -> Dissimilarities:
         """What the classifier sees of the dissimilarities."""
-        return D if self.basis is None else D.radial(BASES[self.basis], self.width)
+        return D if self.basis is None else D.radial(BASES[self.basis], self.width, self.ceiling)
 
     def row_bytes(self, objects: Objects, n_outputs: int) -> int:
         """About how much memory one object needs on its way to `n_outputs` numbers."""

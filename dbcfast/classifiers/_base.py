@@ -13,7 +13,7 @@ from .._base.memory import require_memory, row_blocks
 from .._base.model import FORMAT_VERSION, Model, atomic_fit
 from .._data.dense import as_finite
 from .._data.schema import check_features
-from .._data.targets import TargetReader, classes_of_stream
+from .._data.targets import TargetReader, classes_of_stream, require_weight
 from .._training.batches import Batches, LocalBatches
 from .._training.moments import ClassMoments
 from ._scores import answer
@@ -35,6 +35,10 @@ class MomentClassifier(ClassifierMixin, Model):
     def _scores(self, X: Array) -> Array:
         raise NotImplementedError
 
+    def _row_factors(self) -> Array | None:
+        """What multiplies the weight of a row of each class in the moments."""
+        return self.class_weight_
+
     @atomic_fit
     def fit(self, X: Any, y: Any) -> Self:
         """Train on the rows of X."""
@@ -49,30 +53,36 @@ class MomentClassifier(ClassifierMixin, Model):
         self.__dict__.update(vars(model.add_batches(LocalBatches.of_rows(rows, read_targets(y, len(rows))))))
         return self
 
-    def fit_batches(self, batches: Batches) -> Self:
-        """Train on all the rows, which may be read twice."""
-        self.class_weight_ = class_weights(self.class_weight, batches.classes, batches.class_counts)
-        self.moments_ = self._moments(batches)
+    def fit_batches(self, batches: Batches, moments: ClassMoments | None = None) -> Self:
+        """Train on all the rows, which may be read twice. Their moments may be known already."""
+        self._describe(batches, batches.class_totals)
+        self.moments_ = self._moments(batches) if moments is None else moments
+        require_weight(self.moments_.weights.sum())
         self._solve(self.moments_, batches)
         return self
 
     def add_batches(self, batches: Batches) -> Self:
         """Add some rows of a stream to the earlier ones, reading them once."""
-        self.class_weight_ = class_weights(self.class_weight, batches.classes, None)
+        self._describe(batches, None)
         moments = self._moments(batches)
         self.moments_ = self.moments_ + moments if hasattr(self, "moments_") else moments
+        require_weight(self.moments_.weights.sum())
         self._solve(self.moments_, None)
         return self
 
-    def _moments(self, batches: Batches) -> ClassMoments:
+    def _describe(self, batches: Batches, class_totals: Array | None) -> None:
         n_columns, classes = batches.n_columns, batches.classes
+        self.class_weight_ = class_weights(self.class_weight, classes, class_totals)
         require_memory(
             8.0 * n_columns**2 * (4 * len(classes) if self.scatter_by_class else 6),
             f"{type(self).__name__} on {n_columns:,} columns",
             "Use fewer prototypes.",
         )
         self.classes_, self.n_features_in_, self.format_version_ = classes, n_columns, FORMAT_VERSION
-        return batches.total(partial(ClassMoments.of, class_weights=self.class_weight_, by_class=self.scatter_by_class))
+
+    def _moments(self, batches: Batches) -> ClassMoments:
+        summarise = partial(ClassMoments.of, class_weights=self._row_factors(), by_class=self.scatter_by_class)
+        return batches.total(summarise)
 
     def _answer(self, method: str, X: Any) -> Array:
         check_is_fitted(self)
@@ -87,6 +97,10 @@ class MomentClassifier(ClassifierMixin, Model):
     def predict_proba(self, X: Any) -> Array:
         """The probability of each class."""
         return self._answer("predict_proba", X)
+
+    def predict_log_proba(self, X: Any) -> Array:
+        """The log of each class's probability, finite even where that rounds to 0."""
+        return self._answer("predict_log_proba", X)
 
     def predict(self, X: Any) -> Array:
         """The most probable class."""
@@ -105,14 +119,14 @@ class LinearClassifier(MomentClassifier):
         return X.astype(np.float64, copy=False) @ self.coef_.T + self.intercept_
 
 
-def class_weights(class_weight: Any, classes: Array, counts: Array | None) -> Array | None:
-    """The weight of a row of each class."""
+def class_weights(class_weight: Any, classes: Array, totals: Array | None) -> Array | None:
+    """What multiplies the weight of a row of each class. `totals` are the classes' weights without it."""
     if class_weight is None:
         return None
     if isinstance(class_weight, str) and class_weight == "balanced":
-        if counts is None:
+        if totals is None:
             raise ValueError("partial_fit cannot know the class sizes that class_weight='balanced' needs: give a dict.")
-        return counts.sum() / (len(counts) * counts)
+        return totals.sum() / (len(totals) * np.where(totals > 0, totals, np.inf))
     if not isinstance(class_weight, dict):
         raise ValueError(f"class_weight must be None, 'balanced' or a dict, not {class_weight!r}.")
     names = classes.tolist()

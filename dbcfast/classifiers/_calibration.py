@@ -1,4 +1,7 @@
-"""Linear rules that turn held-out ridge scores into log probabilities. Each returns (c, c) weights and c offsets."""
+"""Linear rules that turn held-out ridge scores into log probabilities.
+
+Each returns (c, c) weights, or just their diagonal, and c offsets.
+"""
 
 from dataclasses import replace
 
@@ -8,7 +11,6 @@ from scipy import optimize
 from .._base import Array
 from .._core.threads import serial_blas
 from .._training.moments import ClassMoments
-from ._base import ABSENT
 from ._gaussian import linear_rule
 
 # Standard deviations of the priors around a plain softmax. A rare class needs a much steeper slope of its own.
@@ -16,58 +18,61 @@ _OWN_SLOPE, _OTHER_SLOPE, _OFFSET = 10.0, 1.0, 0.3
 # Scores have heavier tails than a Gaussian, which would be far too sure of well separated classes.
 _EXTRA_VARIANCE = 0.09
 _PLAIN_SLOPE = 8.0
+_MOST_MIXED_CLASSES = 100
 
 
-def logistic_rule(scores: Array, labels: Array, weights: Array, is_single: Array) -> tuple[Array, Array]:
+def logistic_rule(scores: Array, labels: Array, weights: Array) -> tuple[Array, Array]:
     """Multinomial logistic regression, shrunk toward the best softmax of the scores. `weights` count rows.
 
-    A class of a single row has no held-out success to learn from. It keeps that softmax's slope.
+    A class with no held-out row keeps that softmax's slope. So do all, if there are many.
     """
-    others, rows = np.flatnonzero(~is_single), ~is_single[labels]
-    if len(others) < 2:
-        return _PLAIN_SLOPE * np.eye(len(is_single)), np.zeros(len(is_single))
-    rule, slope = _logistic(scores[rows][:, others], others.searchsorted(labels[rows]), weights[rows])
-    mix, offsets = slope * np.eye(len(is_single)), np.zeros(len(is_single))
-    mix[np.ix_(others, others)], offsets[others] = rule[:-1].T, rule[-1]
+    n_classes, (judged, labels) = scores.shape[1], np.unique(labels, return_inverse=True)
+    if len(judged) < 2:
+        return plain_rule(n_classes)
+    rule, slope = _logistic(scores[:, judged], labels, weights)
+    if rule is None:
+        return np.full(n_classes, slope), np.zeros(n_classes)
+    mix, offsets = slope * np.eye(n_classes), np.zeros(n_classes)
+    mix[np.ix_(judged, judged)], offsets[judged] = rule[:-1].T, rule[-1]
     return mix, offsets
 
 
-def plain_rule(moments: ClassMoments) -> tuple[Array, Array]:
+def plain_rule(n_classes: int) -> tuple[Array, Array]:
     """A softmax of the scores, for when nothing can be held out."""
-    return _PLAIN_SLOPE * np.eye(len(moments.weights)), np.where(moments.weights > 0, 0, ABSENT)
+    return np.full(n_classes, _PLAIN_SLOPE), np.zeros(n_classes)
 
 
 @serial_blas()
-def _logistic(scores: Array, labels: Array, weights: Array) -> tuple[Array, float]:
+def _logistic(scores: Array, labels: Array, weights: Array) -> tuple[Array | None, float]:
     n_classes = scores.shape[1]
-    identity = np.eye(n_classes + 1, n_classes)
     # As in Platt's method, soft targets keep the odds finite when no held-out row is wrong.
     doubt = 1 / (weights.sum() + 2)
     inputs = np.vstack([scores.T, np.ones(len(scores))])
-    targets = (identity[:-1, labels] * (1 - doubt) + doubt / n_classes) * weights
-    agreement = inputs @ targets.T
+    targets = ((np.arange(n_classes)[:, None] == labels) * (1 - doubt) + doubt / n_classes) * weights
 
-    def loss_and_gradient(rule: Array) -> tuple[float, Array]:
-        logits = rule.T @ inputs
-        peaks = logits.max(axis=0)
+    def loss_and_excess(logits: Array) -> tuple[float, Array]:
+        agreement, peaks = np.vdot(logits, targets), logits.max(axis=0)
         odds = np.exp(logits - peaks, out=logits)
         totals = odds.sum(axis=0)
         odds *= weights / totals
-        return weights @ (peaks + np.log(totals)) - np.vdot(rule, agreement), inputs @ odds.T - agreement
+        return weights @ (peaks + np.log(totals)) - agreement, np.subtract(odds, targets, out=odds)
 
     # Held-out scores of a few rows can point the wrong way, so the slope has a floor.
     slope = optimize.minimize_scalar(
-        lambda log_slope: loss_and_gradient(np.exp(log_slope) * identity)[0],
+        lambda log_slope: loss_and_excess(np.exp(log_slope) * inputs[:-1])[0],
         bounds=np.log([2, 200]),
         options={"xatol": 0.02},
     ).x
+    if n_classes > _MOST_MIXED_CLASSES:
+        return None, np.exp(slope)
+    identity = np.eye(n_classes + 1, n_classes)
     start = np.exp(slope) * identity
     spread = np.where(identity, _OWN_SLOPE, _OTHER_SLOPE)
     spread[-1] = _OFFSET
 
     def posterior(steps: Array) -> tuple[float, Array]:
-        loss, gradient = loss_and_gradient(start + spread * steps.reshape(spread.shape))
-        return loss + steps @ steps / 2, (spread * gradient).ravel() + steps
+        loss, excess = loss_and_excess((start + spread * steps.reshape(spread.shape)).T @ inputs)
+        return loss + steps @ steps / 2, (spread * (inputs @ excess.T)).ravel() + steps
 
     # A few wild scores of outliers would otherwise flatten a rare class's slope until it is never predicted.
     bounds = optimize.Bounds(np.where(identity, 0, -np.inf).ravel())

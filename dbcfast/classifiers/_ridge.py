@@ -1,46 +1,62 @@
 """Ridge regression on one-hot labels, with its strength and its probabilities from leave-one-out scores."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
-from scipy import linalg
 
 from .._base import Array
-from .._data.dense import as_finite
-from .._data.sampling import sample_sizes
+from .._data.repeats import Repeats, fingerprints
+from .._data.sampling import draw, sample_sizes
 from .._data.targets import Targets
 from .._training.batches import Batches
+from .._training.groups import Groups, Judges
 from .._training.moments import ClassMoments
-from ._base import LinearClassifier
+from ._base import ABSENT, LinearClassifier
 from ._calibration import gaussian_rule, logistic_rule, plain_rule
+from ._ridge_path import ALPHAS, RidgePath, RidgeSystem
 
-ALPHAS = np.logspace(-4, 4, 17)
-# A sure but wrong answer has a squared error of 2. An outlier's has no limit, and must not choose the strength.
-WORST_ERROR = 10.0
-# Leave-one-out looks at a fifth of the rows, within these limits.
+# Repeats are sought among the most. A fifth of the rows, within these limits, is left out in turn.
 _LEAST_ROWS, _MOST_ROWS = 2000, 10_000
 # With fewer rows than this in classes of two or more, the ridge nearly interpolates, as 1-NN does.
 _FEWEST_JUDGES, _UNJUDGED_ALPHA = 10, 1e-2
+# Rows that are nearly equal in this many columns are nearly equal.
+_SKETCH_COLUMNS = 48
+_MOST_WEIGHT_RATIO = 30.0
+
+
+def tempered(asked: Array, usual: Array) -> tuple[Array, Array]:
+    """Class weights that keep all rows within a factor of each other, and the logs of what they lack of those `asked`.
+
+    `usual` is what each class's rows weigh already. A far heavier class would have the whole regression to itself.
+    """
+    is_weighed = (weights := asked * usual) > 0
+    middle = np.quantile(weights[is_weighed], 0.5, method="lower") if is_weighed.any() else 1
+    usual = np.where(usual > 0, usual, middle)
+    kept = asked.clip(middle / _MOST_WEIGHT_RATIO / usual, middle * _MOST_WEIGHT_RATIO / usual)
+    return kept, np.log(asked / kept, out=np.full(len(asked), ABSENT), where=asked > 0)
 
 
 class LeaveOneOutRidge(LinearClassifier):
     """Ridge regression of one-hot labels on standardised columns, its strength chosen by closed-form leave-one-out.
 
-    A logistic regression on the leave-one-out scores turns them into probabilities. Beyond 2,000 rows, the
-    regression still uses every row, but only a sample is left out in turn. `partial_fit`, and `fit` with one
-    strength, read the rows only once: they use generalised cross-validation, and an LDA for the probabilities.
+    Copies of a row, and rows far nearer to each other than usual, are left out together. A logistic regression on
+    the leave-one-out scores turns them into probabilities. Beyond 2,000 rows, the regression still uses every row,
+    but only a sample is left out in turn. `partial_fit`, and `fit` with one strength, read the rows only once: they
+    use generalised cross-validation, and an LDA for the probabilities. After a `fit`, `partial_fit` keeps its
+    strength and its calibration, unless that saw under 2,000 rows and there are now twice as many.
     Time O(n m^2 + m^3), memory O(m^2) and the sample.
 
     Parameters
     ----------
     alpha : float or sequence of float, optional
-        The strength, or the strengths to choose from. By default 17 from 1e-4 to 1e4.
+        The strength, or the strengths to choose from. By default 17 from 1e-4 to 1e4, for weights near 1.
     penalty : array of shape (m, m), optional
         A symmetric positive definite P. Weights w then cost alpha w' P w, and columns are not standardised.
     class_weight : dict or "balanced", optional
-        The weight of a row of each class.
+        The weight of a row of each class. Beyond 30 times the median, or under a thirtieth, the rest of a weight
+        multiplies the odds instead.
 
     Attributes
     ----------
@@ -65,115 +81,114 @@ class LeaveOneOutRidge(LinearClassifier):
         self.penalty = penalty
         self.class_weight = class_weight
 
+    def _describe(self, batches: Batches, class_totals: Array | None) -> None:
+        super()._describe(batches, class_totals)
+        if class_totals is not None or not hasattr(self, "moments_"):
+            asked = np.ones(len(self.classes_)) if self.class_weight_ is None else self.class_weight_
+            usual = batches.class_totals / batches.class_counts.clip(1)
+            self._tempered_ = tempered(asked, usual)
+
+    def _row_factors(self) -> Array | None:
+        factors = getattr(self, "_tempered_", (self.class_weight_,))[0]
+        return None if factors is None or np.all(factors == 1) else factors
+
     def _solve(self, moments: ClassMoments, batches: Batches | None) -> None:
         alphas = np.ravel(ALPHAS if self.alpha is None else self.alpha)
         if alphas.dtype.kind not in "fiu" or not (alphas.size and alphas.min() > 0 and alphas.max() < np.inf):
             raise ValueError(f"alpha must be one or more numbers above 0, not {self.alpha!r}.")
-        path = RidgePath.of(moments, self.class_weight_, self.penalty)
-        # Left out, the only row of a class is always wrong, so it can judge neither strength nor probabilities.
-        can_judge = (moments.counts > 1) & (moments.weights > 0)
-        if (moments.counts == 1).any() and moments.counts[can_judge].sum() < _FEWEST_JUDGES:
-            self.alpha_, self.loss_ = float(alphas[np.abs(np.log(alphas / _UNJUDGED_ALPHA)).argmin()]), math.nan
-            mix, offsets = plain_rule(moments)
-        elif batches is None or len(alphas) == 1:
-            self.alpha_, self.loss_, score_moments = path.generalised_cross_validation(moments, alphas)
-            mix, offsets = gaussian_rule(score_moments)
-        else:
-            size = int(np.clip(moments.counts.sum() // 5, _LEAST_ROWS, _MOST_ROWS))
-            parts = batches.total(path.project, sample_sizes(size, moments.counts) / moments.counts.clip(1))
-            labels = np.concatenate([labels for _, labels in parts])
-            # Each row stands for its share of its class's weight.
-            weights = (moments.priors * can_judge)[labels] / np.bincount(labels)[labels]
-            self.alpha_, self.loss_, scores = path.leave_one_out(parts, weights, alphas)
-            mix, offsets = logistic_rule(
-                scores.clip(-1, 2), labels, weights * moments.counts.sum(), moments.counts == 1
-            )
-        coef = (path.basis @ path.weights(self.alpha_)).T
-        self.ridge_coef_, self.ridge_intercept_ = coef / moments.divisor, moments.priors - coef @ path.mean
-        self._set_rule(mix @ self.ridge_coef_, mix @ self.ridge_intercept_ + offsets)
+        path, n = RidgePath.of(moments, self.penalty), int(moments.counts.sum())
+        n_judged, *rule = getattr(self, "_judged_", (0,))
+        if batches is not None and len(alphas) > 1:
+            rule = self._by_leaving_out(path, alphas, batches)
+            if moments.weights.all():
+                self._judged_ = (n, *rule)
+        elif n_judged < min(_LEAST_ROWS, (n + 1) / 2):
+            rule = self._by_moments(path, alphas)
+        self._set_regression(moments, path.basis @ path.weights(self.alpha_), *rule)
+
+    def _set_regression(self, moments: ClassMoments, weights: Array, mix: Array, offsets: Array) -> None:
+        self.ridge_coef_ = np.ascontiguousarray(weights.T) / moments.divisor
+        self.ridge_intercept_ = moments.priors - moments.mean @ weights
+        offsets = offsets + getattr(self, "_tempered_", (None, 0))[1]
+        # A rule for many classes is a slope for each.
+        coef = mix @ self.ridge_coef_ if mix.ndim == 2 else mix[:, None] * self.ridge_coef_
+        intercept = mix @ self.ridge_intercept_ if mix.ndim == 2 else mix * self.ridge_intercept_
+        self._set_rule(coef, np.where(moments.weights > 0, intercept + offsets, ABSENT))
+
+    def _in_units(self, alphas: Array, moments: ClassMoments, n_observations: float) -> Array:
+        """The default strengths follow the weights' order of magnitude."""
+        return alphas * 10.0 ** int(np.log10(moments.weights.sum() / n_observations)) if self.alpha is None else alphas
+
+    def _unjudged(self, moments: ClassMoments, sizes: Array, alphas: Array) -> list[Array] | None:
+        """The rule for when nearly every class has one observation, so that none can be left out."""
+        can_judge = (sizes > 1) & (moments.weights > 0)
+        if np.count_nonzero(moments.weights) > 1 and (1 not in sizes or sizes[can_judge].sum() >= _FEWEST_JUDGES):
+            return None
+        wanted = self._in_units(np.array(_UNJUDGED_ALPHA), moments, sizes.sum())
+        self.alpha_, self.loss_ = float(alphas[np.abs(np.log(alphas / wanted)).argmin()]), math.nan
+        return list(plain_rule(len(sizes)))
+
+    def _by_moments(self, path: RidgePath, alphas: Array) -> list[Array]:
+        alphas = self._in_units(alphas, path.moments, path.moments.counts.sum())
+        if rule := self._unjudged(path.moments, path.moments.counts, alphas):
+            return rule
+        self.alpha_, self.loss_, score_moments = path.generalised_cross_validation(alphas)
+        return list(gaussian_rule(score_moments))
+
+    def _by_leaving_out(self, path: RidgePath, alphas: Array, batches: Batches) -> list[Array]:
+        moments = path.moments
+        shares = sample_sizes(_MOST_ROWS, moments.counts) / moments.counts.clip(1)
+        features, groups = _grouped(batches.total(_keep, shares), self._row_factors(), shares)
+        sizes = groups.class_sizes
+        n_observations = float(np.sum(sizes[sizes > 0] / shares[sizes > 0]))
+        alphas = self._in_units(alphas, moments, n_observations)
+        if rule := self._unjudged(moments, sizes, alphas):
+            return rule
+        judges = _some_judges(groups, int(np.clip(moments.counts.sum() // 5, _LEAST_ROWS, _MOST_ROWS)), moments.priors)
+        self.alpha_, self.loss_, scores = path.leave_out(judges, features[judges.rows], alphas)
+        weights = judges.targets.row_weights * n_observations
+        return list(logistic_rule(scores.clip(-1, 2), judges.targets.labels, weights))
 
 
-@dataclass
-class RidgePath:
-    """The solutions for all strengths, from one eigendecomposition. `basis` makes the centred columns orthogonal."""
+class ViewRidge(LeaveOneOutRidge):
+    """The ridge regression on one of several views. Its strength has been judged already, and a fusion calibrates it."""
 
-    mean: Array
-    divisor: float
-    basis: Array
-    eigenvalues: Array
-    targets: Array
-    class_totals: Array
-    class_weights: Array | None
+    def _row_factors(self) -> Array | None:
+        return self.class_weight_
 
-    @classmethod
-    def of(cls, moments: ClassMoments, class_weights: Array | None, penalty: Any) -> "RidgePath":
-        scatter, mean = moments.total_scatter(), moments.mean
-        if penalty is None:
-            spread = np.sqrt(scatter.diagonal() / moments.weights.sum())
-            scale = np.divide(1, spread, out=np.zeros_like(spread), where=spread > 1e-14 * np.abs(mean))
-            scatter *= scale
-            scatter *= scale[:, None]
-            eigenvalues, vectors = np.linalg.eigh(scatter)
-            basis = vectors * scale[:, None]
-        else:
-            eigenvalues, basis = _eigh_under(scatter, as_finite(penalty, "penalty") / moments.divisor / moments.divisor)
-        targets = basis.T @ moments.label_scatter()
-        return cls(mean, moments.divisor, basis, eigenvalues.clip(0), targets, moments.weights, class_weights)
-
-    def weights(self, alpha: float) -> Array:
-        return self.targets / (self.eigenvalues + alpha)[:, None]
-
-    def project(self, block: Array, targets: Targets) -> list[tuple[Array, Array]]:
-        """Training rows in the basis, with their labels. It is a list so that batches add up."""
-        centred = np.divide(block, self.divisor, dtype=np.float64)
-        centred -= self.mean
-        return [(centred @ self.basis, targets.labels)]
-
-    def leave_one_out(
-        self, parts: list[tuple[Array, Array]], row_weights: Array, alphas: Array
-    ) -> tuple[float, float, Array]:
-        """The best strength for some projected rows, its loss, and the score of each row when it is left out."""
-        total, identity = self.class_totals.sum(), np.eye(len(self.class_totals))
-        labels = np.concatenate([labels for _, labels in parts])
-        leverages = 1 / total + np.vstack([Z**2 @ (1 / (self.eigenvalues[:, None] + alphas)) for Z, _ in parts])
-        if self.class_weights is not None:
-            leverages *= self.class_weights[labels, None]
-        inflations = 1 / np.maximum(1 - leverages, 1e-12)
-        centred_labels = (identity - self.class_totals / total)[labels]
-
-        def residuals(some: Array) -> Array:
-            weights = np.hstack([self.weights(alpha) for alpha in some])
-            fitted = np.vstack([Z @ weights for Z, _ in parts]).reshape(len(labels), len(some), -1)
-            return np.subtract(centred_labels[:, None], fitted, out=fitted)
-
-        # Several strengths share a matrix product, which is slow when it has only a few columns.
-        groups = np.array_split(alphas, min(len(alphas), 1 + len(alphas) * len(identity) // 128))
-        errors = np.hstack([np.einsum("iak,iak->ia", r, r) for r in map(residuals, groups)])
-        losses = row_weights @ np.minimum(errors * inflations**2, WORST_ERROR) / row_weights.sum()
-        best = int(losses.argmin())
-        scores = identity[labels] - residuals(alphas[[best]])[:, 0] * inflations[:, [best]]
-        return float(alphas[best]), float(losses[best]), scores
-
-    def generalised_cross_validation(self, moments: ClassMoments, alphas: Array) -> tuple[float, float, ClassMoments]:
-        """The same from the moments alone, as if every row had the mean leverage. It gives the scores' moments."""
-        class_offsets, identity = (moments.means - self.mean) @ self.basis, np.eye(len(moments.weights))
-        results = []
-        for alpha in alphas:
-            leverage = (1 + np.sum(self.eigenvalues / (self.eigenvalues + alpha))) / moments.counts.sum()
-            inflation, weights = 1 / max(1 - leverage, 1e-12), self.weights(alpha)
-            misses = (identity - moments.priors - class_offsets @ weights) * inflation
-            coef = self.basis @ weights * inflation
-            within = coef.T @ moments.within @ coef
-            loss = np.trace(within) / moments.weights.sum() + moments.priors @ np.sum(misses**2, axis=1)
-            scores = ClassMoments(moments.counts, moments.weights, identity - misses, within, 1.0)
-            results.append((float(alpha), float(loss), scores))
-        return min(results, key=lambda result: result[1])
+    def _solve(self, moments: ClassMoments, batches: Batches | None) -> None:
+        self.alpha_ = self.alpha
+        self._set_regression(
+            moments, RidgeSystem(moments, self.penalty).weights(self.alpha), *plain_rule(len(moments.weights))
+        )
 
 
-def _eigh_under(scatter: Array, penalty: Array) -> tuple[Array, Array]:
-    if penalty.shape != scatter.shape or np.abs(penalty - penalty.T).max() > 1e-6 * np.abs(penalty).max():
-        raise ValueError(f"penalty must be a symmetric matrix of shape {scatter.shape}, one row for each column of X.")
-    try:
-        return linalg.eigh(scatter, penalty, overwrite_a=True)
-    except linalg.LinAlgError as error:
-        raise ValueError("penalty must be positive definite.") from error
+def _keep(block: Array, targets: Targets) -> list[tuple[Array, Targets]]:
+    """It is a list so that batches add up."""
+    return [(block, targets)]
+
+
+def _grouped(parts: list[tuple[Array, Targets]], class_weights: Array | None, shares: Array) -> tuple[Array, Groups]:
+    """The distinct rows of a sample, and their groups."""
+    features = np.concatenate([block for block, _ in parts])
+    targets = Targets.concat([targets for _, targets in parts]).times(class_weights)
+    if not (is_weighed := targets.row_weights > 0).all():
+        features, targets = features[is_weighed], targets.take(is_weighed)
+    sketch = features[:, :: -(-features.shape[1] // _SKETCH_COLUMNS)].astype(np.float64)
+    repeats = Repeats.of(fingerprints(sketch), targets)
+    sketch = sketch[repeats.rows] - np.median(sketch[repeats.rows], axis=0)
+    spreads = np.abs(sketch).mean(axis=0)
+    groups = Groups.of(repeats, (sketch / np.where(spreads > 0, spreads, 1)).astype(np.float32, order="C"), 1)
+    if groups.n_observations <= len(groups.targets):
+        # Each further member of a group stands for some that were not drawn.
+        sizes, share = np.bincount(groups.numbers, groups.copies)[groups.numbers], shares[groups.targets.labels]
+        groups.left_out = groups.left_out * (1 + (sizes - 1) / share) / sizes
+    return features if len(repeats.rows) == len(features) else features[repeats.rows], groups
+
+
+def _some_judges(groups: Groups, count: int, priors: Array) -> Judges:
+    """Each stands for its share of its class's weight."""
+    targets = groups.targets
+    judges = groups.judges(draw(targets.labels, sample_sizes(count, targets.class_counts)))
+    totals = judges.targets.class_totals
+    return replace(judges, targets=judges.targets.times(priors / np.where(totals > 0, totals, 1)))

@@ -1,9 +1,13 @@
 """From scores, which are log probabilities up to a constant for each row, to what users ask for."""
 
 import numpy as np
-from scipy.special import expit, softmax
+from scipy.special import expit, log_expit, log_softmax, softmax
 
 from .._base import Array
+
+_FOR_MANY = {"predict_proba": softmax, "predict_log_proba": log_softmax}
+_FOR_TWO = {"predict_proba": expit, "predict_log_proba": log_expit}
+_SIGNS = np.array([-1.0, 1.0])
 
 
 def answer(method: str, scores: Array, classes: Array) -> Array:
@@ -11,8 +15,8 @@ def answer(method: str, scores: Array, classes: Array) -> Array:
     if scores.shape[1] > 2:
         if method == "predict":
             return classes[scores.argmax(axis=1)]
-        return softmax(scores, axis=1) if method == "predict_proba" else scores
+        return scores if method == "decision_function" else _FOR_MANY[method](scores, axis=1)
     odds = scores[:, 0] if scores.shape[1] == 1 else scores[:, 1] - scores[:, 0]
     if method == "predict":
         return classes[(odds > 0).astype(np.intp)]
-    return expit(np.column_stack([-odds, odds])) if method == "predict_proba" else odds
+    return odds if method == "decision_function" else _FOR_TWO[method](odds[:, None] * _SIGNS)

@@ -54,6 +54,11 @@ class Metric(BaseEstimator):
         """Return a metric that has learned what it needs from the reference objects. This one stays as it is."""
         return self
 
+    def _check_parameters(self, objects: Objects, labels: Array) -> None:
+        """Binding measures nothing, but it refuses bad parameters."""
+        first = objects.among(np.arange(1)).values
+        self.bind(first, first, labels[:1])
+
     def block(self, rows: Array, columns: Array) -> Array:
         """The dissimilarities of some objects (rows) to some prototypes (columns)."""
         raise NotImplementedError(f"{type(self).__name__} must define `block` or `source`.")

@@ -17,7 +17,7 @@ class Embedded(VectorMetric):
     norm: Norm
 
     def embed(self, rows: Array, n_jobs: int | None) -> Array:
-        """From clean floats to clean floats of the same precision."""
+        """From clean floats to clean floats."""
         raise NotImplementedError
 
     def source(self, rows: Array, columns: Array, labels: Array | None) -> Source:

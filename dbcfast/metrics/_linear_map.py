@@ -16,19 +16,26 @@ class LinearMap(Record):
 
     With `shrink`, the matrix's rows are orthonormal directions, and z loses the share `shrink[i]` of its length
     along the i-th. That form needs no d x d array. A feature whose scale is infinite is ignored.
+    With `bounds`, each feature is first clipped to lie between `bounds[0]` and `bounds[1]`.
     """
 
     centre: Array
     scale: Array
     matrix: Array | None = None
     shrink: Array | None = None
+    bounds: Array | None = None
 
     former_names = (("unit", "scale"),)
+
+    @property
+    def limits(self) -> Array:
+        """`bounds`, or infinite ones."""
+        return np.outer([-np.inf, np.inf], np.ones(len(self.scale))) if self.bounds is None else self.bounds
 
     @cached_property
     def compiled(self) -> kernels.Map:
         back = None if self.matrix is None or self.shrink is None else self.matrix.T * self.shrink
-        parts = (self.centre, self.scale, self.matrix, back)
+        parts = (self.centre, self.scale, self.limits, self.matrix, back)
         return kernels.Map(*(None if part is None else np.require(part, np.float64, ["C", "A"]) for part in parts))  # type: ignore[arg-type]
 
     def __call__(self, rows: Array, n_jobs: int | None = None) -> Array:

@@ -33,10 +33,12 @@ class Mahalanobis(VectorMetric):
     covariance : "class", "pooled" or array of shape (d, d), default="class"
         "class" takes the covariance of all training rows in the prototype's class, so the measure is not symmetric.
         "pooled" takes one within-class covariance. An array is used as it is, and must be positive definite.
-    shrinkage : "auto" or float in [0, 1], default="auto"
+    shrinkage : "auto", "cautious" or float in [0, 1], default="auto"
         A number a gives (1 - a) S + a (trace S / d) I. "auto" applies Ledoit and Wolf's rule to the correlation
         matrix, so that no column's unit matters. Under it, a column that is constant within a class borrows the
-        pooled variance, and one that is constant throughout is ignored.
+        pooled variance, and one that is constant throughout is ignored. "cautious" shrinks further where there are
+        fewer than two rows for each feature, and draws class variances toward the pooled ones, so that the rows of S
+        lie no nearer under it than new ones. The default classifier takes it in place of "auto".
     squared : bool, default=False
         Leave out the root, as Kim and Oommen do.
 
@@ -61,8 +63,10 @@ class Mahalanobis(VectorMetric):
 
     def fitted(self, objects: Array, labels: Array | None = None) -> Self:
         shrinkage: Any = self.shrinkage
-        if shrinkage != "auto" and not (isinstance(shrinkage, numbers.Real) and 0 <= float(shrinkage) <= 1):
-            raise ValueError(f"shrinkage must be 'auto' or a number from 0 to 1, not {shrinkage!r}.")
+        if shrinkage not in ("auto", "cautious") and not (
+            isinstance(shrinkage, numbers.Real) and 0 <= float(shrinkage) <= 1
+        ):
+            raise ValueError(f"shrinkage must be 'auto', 'cautious' or a number from 0 to 1, not {shrinkage!r}.")
         metric = copy.copy(self)
         if isinstance(self.covariance, str):
             check_choice(self.covariance, "covariance", ("class", "pooled"))

@@ -65,6 +65,9 @@ def _whitener(centre: Array, deviations: Array, freedom: int, borrowed: Array, s
         scale = np.where(spread > 0, spread, np.where(borrowed > 0, borrowed, np.inf))
         Z = deviations / scale
         share = _ledoit_wolf(Z[:, spread > 0])
+        if shrinkage == "cautious" and (trust := (freedom / (2 * d)) ** 2) < 1:
+            scale = np.where(borrowed > 0, np.hypot(np.sqrt(trust) * spread, np.sqrt(1 - trust) * borrowed), np.inf)
+            Z, share = deviations / scale, max(share, 1 - trust)
         floor = np.where(spread > 0, share, 1.0)
     else:
         typical = _spread((spread if spread.any() else borrowed)[:, None], d)[0]

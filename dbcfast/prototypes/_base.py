@@ -7,7 +7,7 @@ from sklearn.utils import Tags
 
 from .._base import Array
 from .._base.model import Model, atomic_fit
-from .._data.frame import frame_like
+from .._data.frame import frame_like, is_frame, rows_of, series_like
 from .._data.targets import TargetReader
 from .._training.training_set import TrainingSet
 from .._training.view import Prototypes
@@ -51,27 +51,32 @@ class Selector(Model):
         ]
         return next((metric for metric in metrics if metric is not None), None)
 
+    def _usual_metric(self, X: Any) -> MetricLike:
+        return "euclidean"
+
     def fit(self, X: Any, y: Any = None) -> Self:
         """Choose prototypes from the objects X with labels y."""
         self._fit(X, y)
         return self
 
-    def fit_resample(self, X: Any, y: Any = None) -> tuple[Any, Array | None]:
+    def fit_resample(self, X: Any, y: Any = None) -> tuple[Any, Any]:
         """Fit, and return the prototypes and their labels.
 
-        A data frame with named features gives a data frame. A given matrix gives the square part among them.
+        A frame or a series gives its own kind, and selected rows keep their index and types. A given matrix gives the
+        square part among the prototypes.
         """
         data = self._fit(X, y)
-        indices = self.prototype_indices_
-        objects = self.prototypes_.copy() if indices is None else data.collection.among(indices).values
-        if hasattr(self, "feature_names_in_") and not data.collection.is_pairwise:
-            objects = frame_like(X, self.feature_names_in_, objects)
-        return objects, copy.copy(self.prototype_labels_)
+        indices, labels = self.prototype_indices_, copy.copy(self.prototype_labels_)
+        if indices is None:
+            return frame_like(X, self.prototypes_) if is_frame(X) else self.prototypes_.copy(), series_like(y, labels)
+        objects, own_labels = None if data.collection.is_pairwise else rows_of(X, indices), rows_of(y, indices)
+        objects = data.collection.among(indices).values if objects is None else objects
+        return objects, labels if own_labels is None else own_labels
 
     @atomic_fit
     def _fit(self, X: Any, y: Any) -> TrainingSet:
         read_targets = TargetReader(min_classes=2 if self.needs_labels and y is not None else 1)
-        data = TrainingSet.from_input(X, y, self.input_metric() or "euclidean", read_targets)
+        data = TrainingSet.from_input(X, y, self.input_metric() or self._usual_metric(X), read_targets)
         data.record_schema(self, X)
         chosen = data.choose(self)
         self.prototypes_ = chosen.objects

@@ -3,10 +3,13 @@
 from typing import Any
 
 import numpy as np
+from sklearn.utils import Tags
 
 from .._base import Array
+from .._data.dense import as_finite
 from .._training.training_set import TrainingSet
 from ..metrics import MetricLike
+from ..metrics._unlearned import Unmeasured
 from ._budget import BudgetSelector
 
 
@@ -20,7 +23,7 @@ class Random(BudgetSelector):
     per_class : int, optional
         In place of `n_prototypes`: this many for each class.
     metric : str, Metric or callable, optional
-        Only says what kind of objects they are.
+        Only says what kind of objects they are. Without it, they are the rows of any table.
     random_state : int or RandomState, optional
 
     Examples
@@ -43,6 +46,19 @@ class Random(BudgetSelector):
         self.per_class = per_class
         self.metric = metric
         self.random_state = random_state
+
+    def _usual_metric(self, X: Any) -> MetricLike:
+        try:
+            as_finite(X)
+        except (TypeError, ValueError):
+            if len(getattr(X, "shape", ())) == 2 and min(X.shape) and getattr(X, "dtype", None) != np.complex128:
+                return Unmeasured()
+        return super()._usual_metric(X)
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = tags.input_tags.sparse = tags.input_tags.string = self.metric is None
+        return tags
 
     def select(self, data: TrainingSet) -> Array:
         if self.per_class is not None:

@@ -61,19 +61,30 @@ def class_means(
     weights: Array | None = None,
     coordinates: Array | None = None,
 ) -> Prototypes:
-    """k-means on each list of members, with its own k. Rows may have weights, and other coordinates to cluster by."""
+    """k-means on each list of members, with its own k. Rows may have weights, and other coordinates to cluster by.
+
+    Each mean gets the commonest label among its rows.
+    """
     X = data.vectors("VQ")
     weights = np.ones(len(X)) if weights is None else weights
     coordinates = X if coordinates is None else coordinates
-    centres = []
+    centres, labels = [], []
     for members, count in data.progress(quotas, "k-means"):
         if count >= len(members):
             centres.append(X[members])
+            labels.append(data.labels[members])
         else:
             cells = _k_means(coordinates[members], weights[members], count, max_iter, data)
             centres.append(_cell_means(X[members], weights[members], cells))
-    labels = np.repeat([data.labels[members[0]] for members, _ in quotas], [len(some) for some in centres])
-    return Prototypes(np.concatenate(centres), labels)
+            labels.append(_commonest(data.labels[members], cells))
+    return Prototypes(np.concatenate(centres), np.concatenate(labels))
+
+
+def _commonest(labels: Array, cells: Array) -> Array:
+    n_classes = labels.max() + 1
+    pairs, counts = np.unique(cells * n_classes + labels, return_counts=True)
+    pairs = pairs[np.lexsort((-counts, pairs // n_classes))]
+    return pairs[np.unique(pairs // n_classes, return_index=True)[1]] % n_classes
 
 
 def _k_means(X: Array, weights: Array, k: int, max_iter: int, data: TrainingSet) -> Array:

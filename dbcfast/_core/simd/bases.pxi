@@ -7,11 +7,15 @@ cpdef enum Basis:
     MULTIQUADRIC
 
 
-cdef void apply_basis(Basis basis, double width, bint squared, real* cells, Py_ssize_t count) noexcept nogil:
+cdef void apply_basis(
+    Basis basis, double width, double ceiling, bint squared, real* cells, Py_ssize_t count
+) noexcept nogil:
     cdef Lanes[real] u, factor = Lanes[real].all(<real>(1 / width)), minus_log2_e = Lanes[real].all(-1.4426950408889634)
+    ceiling = ceiling * ceiling if squared else ceiling
+    cdef Lanes[real] most = Lanes[real].all(<real>(ceiling if ceiling < largest_finite(cells) else INFINITY))
     cdef Py_ssize_t j = 0
     while j < count:
-        u = load_some(cells + j, count - j, <real>0) * factor
+        u = load_some(cells + j, count - j, <real>0).min(most) * factor
         if basis == SQUARE or basis == MULTIQUADRIC:
             u = u * (factor if squared else u)
         if basis == MULTIQUADRIC:
@@ -23,14 +27,14 @@ cdef void apply_basis(Basis basis, double width, bint squared, real* cells, Py_s
 
 
 cdef class Radial(Source):
-    """With u = d / width for each cell d of another source: u, u ** 2, exp(-u) or sqrt(u ** 2 + 1)."""
+    """With u = min(d, ceiling) / width for each cell d of another source: u, u ** 2, exp(-u) or sqrt(u ** 2 + 1)."""
 
     cdef Source inner
     cdef Basis basis
-    cdef double width
+    cdef double width, ceiling
 
-    def __init__(self, Source inner not None, Basis basis, double width):
-        self.inner, self.basis, self.width = inner, basis, width
+    def __init__(self, Source inner not None, Basis basis, double width, double ceiling):
+        self.inner, self.basis, self.width, self.ceiling = inner, basis, width, ceiling
         self.n_rows, self.n_columns, self.single = inner.n_rows, inner.n_columns, inner.single
         self.cell_ns = inner.cell_ns + 0.2
 
@@ -42,7 +46,7 @@ cdef class Radial(Source):
             self.inner.fill(work, rows, columns, out, stride)
         for i in range(rows.count):
             if self.single:
-                apply_basis(self.basis, self.width, squared, <float*>out + i * stride, columns.count)
+                apply_basis(self.basis, self.width, self.ceiling, squared, <float*>out + i * stride, columns.count)
             else:
-                apply_basis(self.basis, self.width, squared, <double*>out + i * stride, columns.count)
+                apply_basis(self.basis, self.width, self.ceiling, squared, <double*>out + i * stride, columns.count)
         return 0

@@ -2,14 +2,18 @@
 
 @cython.final
 cdef class Map:
-    """z = (x - centre) / scale. With a matrix, z @ matrix.T. With `back` too, z - z @ matrix.T @ back.T."""
+    """z = (x clipped to its bounds - centre) / scale.
+
+    With a matrix, z @ matrix.T. With `back` too, z - z @ matrix.T @ back.T.
+    """
 
     cdef const double[::1] centre, scale
+    cdef const double[:, ::1] bounds
     cdef Panel matrix, back
     cdef Py_ssize_t n_features, rank
 
-    def __init__(self, const double[::1] centre, const double[::1] scale, matrix, back):
-        self.centre, self.scale, self.n_features = centre, scale, centre.shape[0]
+    def __init__(self, const double[::1] centre, const double[::1] scale, const double[:, ::1] bounds, matrix, back):
+        self.centre, self.scale, self.bounds, self.n_features = centre, scale, bounds, centre.shape[0]
         self.matrix = None if matrix is None else Panel(matrix)
         self.back = None if back is None else Panel(back)
         self.rank = 0 if matrix is None else len(matrix)
@@ -35,9 +39,11 @@ cdef int apply_map(Map linear, Workspace work, const real* rows, Py_ssize_t n_ro
     cdef double* lost = along + n_rows * rank
     cdef const double* centre = &linear.centre[0]
     cdef const double* scale = &linear.scale[0]
+    cdef const double* low = &linear.bounds[0, 0]
+    cdef const double* high = &linear.bounds[1, 0]
     for i in range(n_rows):
         for k in range(d):
-            z[i * d + k] = (rows[i * d + k] - centre[k]) / scale[k]
+            z[i * d + k] = (min(max(<double>rows[i * d + k], low[k]), high[k]) - centre[k]) / scale[k]
     if linear.matrix is not None:
         multiply(work, z, n_rows, d, linear.matrix.packed, rank, along)
     if linear.back is not None:

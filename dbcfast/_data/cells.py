@@ -1,0 +1,69 @@
+"""What one cell of a table means, whatever its type: a number, a word or a gap."""
+
+import contextlib
+import datetime as dt
+import math
+import numbers
+from decimal import Decimal
+from typing import Any
+
+import numpy as np
+
+from .._base import Array
+
+Cell = float | str
+# A gap is this word, so that it equals itself.
+GAP = ""
+_WORDS: dict[str, Cell] = dict.fromkeys(["?", "na", "n/a", "#n/a", "<na>", "nan", "nat", "none", "null"], GAP)
+_WORDS |= {"true": 1.0, "false": 0.0}
+_EPOCH = dt.datetime(1970, 1, 1, tzinfo=dt.UTC)
+
+
+class Instant(float):
+    """Seconds since 1970, in UTC. A time without a zone is taken to be in UTC."""
+
+    __slots__ = ()
+
+
+def seconds(times: Array) -> Array:
+    """Dates or durations of any unit as seconds, to the microsecond. NaT becomes NaN."""
+    microseconds = times.astype(f"{times.dtype.kind}8[us]")
+    return np.where(np.isnat(microseconds), np.nan, microseconds.astype(np.int64) / 1e6)
+
+
+def meaning(value: Any) -> Cell:
+    """Text loses its case and its outer spaces, and may turn out to be a number or an ISO date."""
+    if isinstance(value, str):
+        return _meaning_of_text(value.strip())
+    if isinstance(value, np.datetime64 | np.timedelta64):
+        number = float(seconds(np.asarray(value)))
+        return GAP if math.isnan(number) else Instant(number) if isinstance(value, np.datetime64) else number
+    if isinstance(value, numbers.Real | np.bool_ | Decimal):
+        return GAP if math.isnan(value) else float(value)
+    # pandas' NA and NaT are not equal to themselves.
+    if value is None or value is np.ma.masked or (value == value) is not True:
+        return GAP
+    if isinstance(value, dt.datetime):
+        return Instant((value.replace(tzinfo=value.tzinfo or dt.UTC) - _EPOCH).total_seconds())
+    if isinstance(value, dt.date):
+        return meaning(dt.datetime.combine(value, dt.time()))
+    if isinstance(value, dt.time):
+        return 3600.0 * value.hour + 60 * value.minute + value.second + value.microsecond / 1e6
+    if isinstance(value, dt.timedelta):
+        return value.total_seconds()
+    if isinstance(value, numbers.Complex):
+        raise ValueError(f"Complex data not supported: {value!r}")
+    return meaning(value.decode(errors="replace") if isinstance(value, bytes) else str(value))
+
+
+def _meaning_of_text(text: str) -> Cell:
+    if text[:1].isdigit() or text[:1] in "+-.":
+        with contextlib.suppress(ValueError):
+            # Python would read the code "1_2" as 12, and the hash "4e812" as infinity.
+            if "_" not in text and math.isfinite(number := float(text)):
+                return number
+        if text[4:5] == "-":
+            with contextlib.suppress(ValueError):
+                return meaning(dt.datetime.fromisoformat(text))
+    word = text.casefold()
+    return _WORDS.get(word, word)
