@@ -25,7 +25,7 @@ from tqdm import tqdm
 
 from dbcfast import DissimilarityClassifier
 
-PAGE = Path(__file__).parent.parent / "docs" / "default.md"
+PAGE = Path(__file__).parent.parent / "docs" / "accuracy.md"
 MOST_ROWS = 5000
 NOISY_DRAWS = 10
 

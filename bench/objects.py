@@ -17,7 +17,7 @@ from tqdm import tqdm
 from dbcfast import DissimilarityClassifier, pairwise
 from dbcfast.metrics import Hausdorff
 
-PAGE = Path(__file__).parent.parent / "docs" / "default.md"
+PAGE = Path(__file__).parent.parent / "docs" / "accuracy.md"
 METRICS = {"set": "modified_hausdorff", "bag": Hausdorff("mean"), "str": "levenshtein", "ts": "dtw"}
 PENALTIES = [0.1, 1, 10, 100]
 MOST_OBJECTS = 2000

@@ -22,6 +22,6 @@ def load(folder: Path, name: str) -> tuple[Any, Any]:
             return (file["D_train"], file["D_test"]), (file["y_train"], file["y_test"])
         if "points" in file:
             return np.fromiter(np.split(file["points"], file["offsets"][1:-1]), object), file["y"]
-        if "strings" in file:
+        if "strings" in file and "X" not in file:
             return file["strings"].astype(str).astype(object), file["y"]
         return file["X" if "X" in file else "D"], file["y"]

@@ -11,6 +11,7 @@ from typing import Any
 from . import classifiers, metrics, prototypes, reduction
 from ._base.model import new_model
 from ._data.categories import Category
+from ._data.coder import Coder
 from ._data.effects import Effects
 from ._data.encoder import Encoder
 from ._data.targets import Targets
@@ -36,7 +37,7 @@ from .metrics._strings import Levenshtein
 
 PRIVATE = [ClassMoments, Correlation, Cosine, Function, Hamming, Levenshtein, LinearMap, Mapped, Median, Member]
 PRIVATE += [Precomputed, SquaredEuclidean, View, Category, Curved, Effects, Encoder, Ensemble, Fusion, Stream]
-PRIVATE += [Targets, ViewRidge, Votes]
+PRIVATE += [Coder, Targets, ViewRidge, Votes]
 
 # Format 1 named each class by its file at the time.
 _FORMAT_1 = {

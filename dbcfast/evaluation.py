@@ -14,7 +14,8 @@ from ._base import Array
 from ._base.parameters import check_count
 from ._base.progress import progress
 from ._data.targets import encode_labels
-from ._defaults.policies import is_auto, metric_for
+from ._defaults.choice import metric_for
+from ._defaults.policies import is_auto
 from ._estimators.classifier import DissimilarityClassifier
 from .metrics._table import as_metric
 from .prototypes import Given, Greedy, KCentres, RandomC, Selector

@@ -14,7 +14,7 @@ from sklearn.utils import check_random_state
 
 from .._base import Array
 from .._core.threads import check_n_jobs
-from .._data.frame import column_names, is_frame
+from .._data.frame import column_names
 from .._data.objects import Objects
 from .._data.sampling import draw, sample_sizes
 from .._data.targets import TargetReader, Targets
@@ -68,7 +68,7 @@ class PartitionedSet:
             raise ValueError("A given matrix must be a NumPy array or a memmap at fit, not a Dask array.")
         parts, classes, counts, totals = read_parts(X, y, sample_weight, measure, read_targets)
         # Dask already runs a task on each core.
-        n_features = len(X.columns) if is_frame(X) else as_table(X).shape[1]
+        n_features = len(column_names(X) or ()) or as_table(X).shape[1]
         data = cls(parts, counts, totals, classes, n_features, measure, check_random_state(random_state), n_jobs or 1)
         sample = data.sample(sample_size(data.n_features))
         data.kept = replace(sample, parts=[sample.parts[0].persist()])

@@ -1,7 +1,6 @@
 """From a Dask array or frame and its labels to checked partitions."""
 
 from dataclasses import dataclass
-from itertools import compress
 from typing import Any
 
 import dask
@@ -73,7 +72,8 @@ def read_parts(
     counts, totals = table[..., 0].astype(np.int64), table[..., 1].sum(axis=0)
     require_weight(counts.sum())
     checked = [delayed(_check)(*part[:-1], metric, classes) for part in filled]
-    return list(compress(checked, counts.any(axis=1))), classes, counts[counts.any(axis=1)], totals
+    weighed = np.flatnonzero(counts.sum(axis=1))
+    return [checked[k] for k in weighed], classes, counts[weighed], totals
 
 
 def _with_known_chunks(array: Any) -> Any:

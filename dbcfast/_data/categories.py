@@ -63,19 +63,24 @@ class Category(Record):
         cells = np.repeat(values, lengths), columns, np.append(0, lengths.cumsum())
         return sparse.csr_array(cells, (len(levels), len(self.terms)))
 
-    def positions(self, codes: Array, levels: list[Cell]) -> Array:
-        """Each cell's position among the common levels, or -1."""
-        common = self._positions[0]
-        return np.array([common.get(level, -1) for level in levels])[codes]
+    @cached_property
+    def _weights(self) -> list[list[float]]:
+        return [] if self.effects is None else self.effects.weights.T.tolist()
 
-    def scores(self, codes: Array, levels: list[Cell], folds: Array | None) -> Array:
-        """Each cell's effects."""
-        assert self.effects is not None
-        if folds is not None:
-            return self.effects.scores(self._term_rows(levels)[codes], folds)
-        # Building a sparse matrix takes longer than classifying a row.
-        weights, known = self.effects.weights, map(self._known_terms, levels)
-        return np.array([weights[terms].sum(axis=0) * value for terms, value in known])[codes]
+    def _row(self, level: Cell) -> list[float]:
+        """In plain Python, since building a sparse matrix takes longer than classifying a row."""
+        row: list[float] = [self._positions[0].get(level, -1.0)]
+        if self.effects is not None:
+            terms, value = self._known_terms(level)
+            row += [value * sum(map(weights.__getitem__, terms)) for weights in self._weights]
+        return row
+
+    def codes(self, cells: Array, levels: list[Cell], folds: Array | None) -> Array:
+        """For each cell, its position among the common levels or -1, and then its effects."""
+        if folds is None or self.effects is None:
+            return np.array([self._row(level) for level in levels], np.float64).take(cells, axis=0)
+        positions = np.array([self._positions[0].get(level, -1) for level in levels])[cells]
+        return np.column_stack([positions, self.effects.scores(self._term_rows(levels)[cells], folds)])
 
     def for_new_rows(self) -> Self:
         return replace(self, effects=self.effects and self.effects.for_new_rows())

@@ -4,6 +4,7 @@ import contextlib
 import datetime as dt
 import math
 import numbers
+import re
 from decimal import Decimal
 from typing import Any
 
@@ -16,6 +17,7 @@ Cell = float | str
 GAP = ""
 _WORDS: dict[str, Cell] = dict.fromkeys(["?", "na", "n/a", "#n/a", "<na>", "nan", "nat", "none", "null"], GAP)
 _WORDS |= {"true": 1.0, "false": 0.0}
+_NUMBER = re.compile(r"[+-]?(\d+(\.\d*)?|\.\d+)([eE][+-]?\d+)?")
 _EPOCH = dt.datetime(1970, 1, 1, tzinfo=dt.UTC)
 
 
@@ -35,6 +37,8 @@ def meaning(value: Any) -> Cell:
     """Text loses its case and its outer spaces, and may turn out to be a number or an ISO date."""
     if isinstance(value, str):
         return _meaning_of_text(value.strip())
+    if type(value) is float:
+        return GAP if math.isnan(value) else value
     if isinstance(value, np.datetime64 | np.timedelta64):
         number = float(seconds(np.asarray(value)))
         return GAP if math.isnan(number) else Instant(number) if isinstance(value, np.datetime64) else number
@@ -58,10 +62,9 @@ def meaning(value: Any) -> Cell:
 
 def _meaning_of_text(text: str) -> Cell:
     if text[:1].isdigit() or text[:1] in "+-.":
-        with contextlib.suppress(ValueError):
-            # Python would read the code "1_2" as 12, and the hash "4e812" as infinity.
-            if "_" not in text and math.isfinite(number := float(text)):
-                return number
+        # A hash such as "4e812" is not infinity.
+        if _NUMBER.fullmatch(text) and math.isfinite(number := float(text)):
+            return number
         if text[4:5] == "-":
             with contextlib.suppress(ValueError):
                 return meaning(dt.datetime.fromisoformat(text))

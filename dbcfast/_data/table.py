@@ -18,6 +18,7 @@ from .objects import Objects
 from .schema import check_features
 
 _PLAIN_NUMBERS = {float, int, bool}
+_INFINITIES = {np.inf, -np.inf}
 
 
 class Table(Objects):
@@ -100,8 +101,8 @@ class Table(Objects):
                 raise ValueError(f"{error}, in {_column(names, j)} of {name}.") from None
             except TypeError as error:
                 raise TypeError(
-                    f"In {_column(names, j)} of {name}, each cell of the argument must be a string, a number or a date: "
-                    f"{error}."
+                    f"In {_column(names, j)} of {name}, each cell of the argument must be a string, a number "
+                    f"or a date: {error}."
                 ) from None
             categories.update([j] if is_category else [])
             if Instant in map(type, levels[j]):
@@ -121,7 +122,7 @@ class Table(Objects):
                     found.append(np.add(np.argwhere(is_infinite)[0], (rows.start, 0)))
                     break
         for j, levels in self.levels.items():
-            for infinity in {np.inf, -np.inf}.intersection(levels):
+            for infinity in _INFINITIES.intersection(levels):
                 found.append((np.argmax(self.values[:, j] == levels.index(infinity)), j))
         for row, j in found:
             raise ValueError(f"{name} contains infinity in row {row}, {self.column(j)}. Replace it, by NaN if unknown.")
@@ -155,9 +156,9 @@ class Table(Objects):
 
     def cells(self, j: int) -> tuple[Array, list[Cell]]:
         """Any column as positions among some levels."""
-        column = self.values[:, [j]].toarray()[:, 0] if sparse.issparse(self.values) else self.values[:, j]
         if j in self.levels:
-            return column.astype(np.intp), self.levels[j]
+            return self.values[:, j].astype(np.intp), self.levels[j]
+        column = self.values[:, [j]].toarray()[:, 0] if sparse.issparse(self.values) else self.values[:, j]
         codes, levels = _factorise(column.tolist())
         return np.array(codes), levels
 

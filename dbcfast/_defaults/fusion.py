@@ -5,11 +5,11 @@ from typing import Self
 
 import numpy as np
 from scipy import optimize
-from scipy.special import log_softmax
 
 from .._base import Array
 from .._base.model import Record
 from .._data.targets import Targets
+from ..classifiers._scores import log_softmax
 
 # A ridge score is roughly a probability. Above this it is read on a log scale, and near 0 on a linear one.
 _KNEE = 0.05
@@ -24,7 +24,7 @@ _MOST_OWN_RULES = 100
 
 def readings(scores: Array) -> list[Array]:
     """The two inputs that a ridge regression's scores give."""
-    scores = scores.clip(-1, 2)
+    scores = np.minimum(np.maximum(scores, -1.0), 2.0)
     return [np.arcsinh(scores / _KNEE), _LINEAR * scores]
 
 
@@ -47,8 +47,9 @@ class Fusion(Record):
     @classmethod
     def learn(cls, views: list[list[Array]], cases: Targets) -> tuple[Self, Array]:
         """The rule for each view's held-out inputs, and each case's log loss. The cases' weights count rows."""
-        inputs = np.array([scores.T for view in views for scores in view])
-        inputs -= inputs.mean(axis=(1, 2), keepdims=True)
+        every = [scores for view in views for scores in view]
+        centres = np.array([scores.mean() for scores in every])
+        inputs = np.array([scores.T - centre for scores, centre in zip(every, centres, strict=True)])
         n_inputs, c, n = inputs.shape
         weights, flat = cases.row_weights, inputs.reshape(n_inputs, -1)
         # As in Platt's method, soft targets keep the odds finite when no held-out row is wrong.
@@ -79,8 +80,5 @@ class Fusion(Record):
         options = {"maxiter": 40, "ftol": 1e-6}
         x = optimize.minimize(posterior, start, jac=True, method="L-BFGS-B", bounds=bounds, options=options).x
         slopes, offsets = np.resize(1 + x[n_inputs:-n_own], c), np.resize(x[-n_own:], c)
-        centres = np.array([scores.mean() for view in views for scores in view])
         fusion = cls(x[:n_inputs], slopes, offsets - slopes * (x[:n_inputs] @ centres))
-        return fusion, -log_softmax(fusion([scores for view in views for scores in view]), axis=1)[
-            np.arange(n), cases.labels
-        ]
+        return fusion, -log_softmax(fusion(every))[np.arange(n), cases.labels]

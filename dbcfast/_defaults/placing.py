@@ -5,7 +5,7 @@ away, so unless each has very many rows, prototypes are placed without the label
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
@@ -25,7 +25,7 @@ from .study import Study
 
 _PILOT_PROTOTYPES = 128
 _STEPS = 2
-_FEWEST_PROTOTYPES, _USUAL_PROTOTYPES, _MOST_PROTOTYPES = 300, 600, 1000
+_FEWEST_PROTOTYPES, _USUAL_PROTOTYPES, _MOST_PROTOTYPES = 300, 600, 900
 _LITTLE_FREEDOM = 0.5
 _ROWS_THAT_HIDE_A_LABEL = 20
 
@@ -84,7 +84,7 @@ def count_that_pays(study: Study, pilots: list[Pilot]) -> int:
         return len(study.data) if len(study.data) <= _USUAL_PROTOTYPES else n
     if freedom < _LITTLE_FREEDOM:
         return _FEWEST_PROTOTYPES
-    wanted = 2.3 * np.sqrt(n * np.count_nonzero(study.data.class_counts))
+    wanted = 2.3 * np.sqrt(n / study.share * np.count_nonzero(study.data.class_counts))
     return int(np.clip(wanted, _USUAL_PROTOTYPES, _MOST_PROTOTYPES))
 
 

@@ -13,7 +13,7 @@ import numpy as np
 from .._base import Array
 from .._core.threads import serial_blas
 from .._data.targets import Targets
-from .._training.data import TrainingData
+from .._training.data import TrainingData, sample_size
 from .._training.groups import Judges
 from .._training.moments import ClassMoments
 from ..classifiers._ridge import ViewRidge
@@ -21,7 +21,7 @@ from ..classifiers._ridge_path import ALPHAS, RidgeSystem, squared_errors
 from ..metrics import Metric
 from ..metrics._curved import Curved
 from ..metrics._embedded import Mapped
-from .bases import KernelView, exponential_view, multiquadric_view
+from .bases import BLUNT, KernelView, exponential_view, multiquadric_view
 from .curve_learning import Lines, learn_rises
 from .ensemble import Ensemble
 from .fusion import Fusion, readings
@@ -39,6 +39,8 @@ _VIEW_GAIN, _VOTES_GAIN = 0.003, 0.012
 _BASE_LOSS = 0.2
 # The strength moves by this factor, until the loss falls by less than this share.
 _STEP, _FLAT = 5.0, 0.005
+_USUAL_VOTERS = 5000
+_FEW_FOR_SHARP = 500
 _SMOOTH, _CURVED, _VOTES = range(3)
 
 
@@ -67,11 +69,14 @@ class Design:
 
     def fit(self, data: TrainingData) -> Ensemble:
         assert data.classes is not None
-        class_weight, members = dict(zip(data.classes.tolist(), self.class_weights.tolist(), strict=True)), []
+        class_weight = dict(zip(data.classes.tolist(), self.class_weights.tolist(), strict=True))
+        members: list[Member] = []
         for (view, penalty), alpha, loss, _, moments in self.views:
             ridge = ViewRidge(float(alpha * self.unit), penalty=penalty, class_weight=class_weight)
             ridge.loss_ = loss
-            members.append(Member(view, ridge.fit_batches(data.batches(view), moments)))
+            # A view that only describes the model is not worth a pass over all the rows.
+            rows = data.sample(sample_size(data.n_features)) if self.idle and not members else data
+            members.append(Member(view, ridge.fit_batches(rows.batches(view), moments)))
         return Ensemble(members, self.fusion, self.votes, self.idle, self.offsets)
 
 
@@ -89,6 +94,10 @@ def design(study: Study, sources: Array, budget: int | None) -> Design:
         _judge(study, judges, [view_on(metric, prototypes) for metric in metrics], pilot.alpha)
         for (view_on, metrics), pilot in zip(kinds, pilots, strict=True)
     ]
+    # With more rows, the sharp multiquadric can mimic the blunt one.
+    if len(study.leaders) < _FEW_FOR_SHARP:
+        blunt = [multiquadric_view(metric, prototypes, BLUNT) for metric in smooth]
+        views[0] = min(views[0], _judge(study, judges, blunt, pilots[0].alpha / _STEP), key=lambda view: view.loss)
     cases = _cases(study, judges)
     fused = _Fused.of({k: readings(view.scores) for k, view in enumerate(views)}, cases)
     votes = None
@@ -132,7 +141,8 @@ def _with_votes(
     gain = fused.loss - voting.loss
     if study.has_repeats:
         gain += votes.learn_repeats(as_new, as_repeat, voting.chances, cases)
-    return (votes, voting) if fused.saves(gain, _VOTES_GAIN) else (None, fused)
+    cost = max(1, len(study.data) / _USUAL_VOTERS)
+    return (votes, voting) if fused.saves(gain, cost * _VOTES_GAIN) else (None, fused)
 
 
 def _learn_curves(study: Study, sources: Array) -> list[Curved]:
@@ -162,15 +172,16 @@ def _cases(study: Study, judges: list[Judges]) -> Targets:
 
 def _judge(study: Study, judges: list[Judges], kernels: list[KernelView], start: float) -> JudgedView:
     """Choose the strength for the model's view, which comes first, by those of the folds. It walks from `start`."""
-    data, cases, systems = study.data, _cases(study, judges), []
+    data, cases, systems, leave_out = study.data, _cases(study, judges), [], []
     for some, (view, penalty) in zip(judges, kernels[1:], strict=True):
         batches = data.batches(view)
         system = RidgeSystem(batches.total(ClassMoments.of), penalty)
-        systems.append((system, some, system.centred_means(some, batches.read(some.rows))))
+        systems.append(system)
+        leave_out.append(partial(system.leave_out, some, system.centred_means(some, batches.read(some.rows))))
 
     @cache
     def held_out(step: int) -> tuple[float, Array]:
-        scores = np.vstack([system.leave_out(*case, start * _STEP**step * study.unit) for system, *case in systems])
+        scores = np.vstack([fold(start * _STEP**step * study.unit) for fold in leave_out])
         return float(np.average(squared_errors(scores, cases.labels), weights=cases.weights)), scores
 
     best = 0
@@ -182,5 +193,5 @@ def _judge(study: Study, judges: list[Judges], kernels: list[KernelView], start:
                 break
         if best:
             break
-    moments = systems[0][0].moments if len(systems) == 1 and study.share == 1 else None
+    moments = systems[0].moments if len(systems) == 1 and study.share == 1 else None
     return JudgedView(kernels[0], start * _STEP**best, *held_out(best), moments)

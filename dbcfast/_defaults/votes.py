@@ -9,12 +9,12 @@ from functools import cached_property
 from typing import NamedTuple, Self
 
 import numpy as np
-from scipy.special import log_softmax
 
 from .._base import Array
 from .._base.model import Record
 from .._data.dense import as_floats
 from .._data.targets import Targets
+from ..classifiers._scores import softmax
 from ..metrics._curved import CITY_BLOCK, Curved
 from ..metrics._reference import Reference
 from .study import Study
@@ -105,6 +105,4 @@ class Votes(Record):
     def with_repeats(self, logits: Array, ballots: Ballots) -> Array:
         if self.repeat_width is None:
             return logits
-        with np.errstate(divide="ignore"):
-            votes = np.log(ballots.tally(self.repeat_width, self.n_classes) / self.model_votes)
-        return np.logaddexp(log_softmax(logits, axis=1), votes)
+        return np.log(softmax(logits) + ballots.tally(self.repeat_width, self.n_classes) / self.model_votes + 1e-300)

@@ -15,10 +15,11 @@ from .._base.memory import require_memory
 from .._base.model import State, atomic_fit
 from .._data.objects import Objects
 from .._data.table import Table
-from .._data.targets import TargetReader, Targets, classes_of_stream
+from .._data.targets import TargetReader, classes_of_stream
+from .._defaults.choice import classifiers_metric, policy_for
 from .._defaults.ensemble import Ensemble
 from .._defaults.members import Member, trains_by_batches
-from .._defaults.policies import Policy, classifier_for, classifiers_metric, is_auto, policy_for
+from .._defaults.policies import Policy, classifier_for, is_auto
 from .._training.batches import LocalBatches
 from .._training.data import TrainingData
 from .._training.training_set import TrainingSet
@@ -48,18 +49,20 @@ class DissimilarityClassifier(ClassifierMixin, PrototypeEstimator):
     Parameters
     ----------
     metric : str, Metric or callable, default="auto"
-        See `dbcfast.metrics`. "auto" is Levenshtein for strings, and for vectors Euclidean under a learned linear
-        map. With "precomputed", X is square at `fit`. Later it has a column for each training object, or only the
+        See `dbcfast.metrics`. "auto" is Levenshtein for strings. For a table (any frame, an array with gaps, or a
+        sparse matrix) it learns two metrics: Euclidean under a linear map, and city block between bent ranks.
+        With "precomputed", X is square at `fit`. Later it has a column for each training object, or only the
         columns `prototype_indices_`, in that order.
     prototypes : "auto", "all", int or selector, default="auto"
-        "auto" and a count give k-means in each class for vectors. Under `metric="auto"`, up to 256 are then moved
-        if held-out rows gain by it, and more are drawn toward the class boundaries; "auto" is 500 to 1,000. Other
-        objects are all kept up to 2,000, and chosen by `Greedy` beyond that or under a count.
+        For vectors, "auto" and a count give k-means. A table's "auto" is 300 to 900, and lets the nearest training
+        rows vote if that pays. With a count up to 256, "all" or a selector, a table gets only the Euclidean view,
+        and up to 256 prototypes are moved if held-out rows gain by it. Other objects are all kept up to 2,000, and
+        chosen by `Greedy` beyond that or under a count.
     reducer : transformer, optional
         Applied to the dissimilarities before the classifier. It needs the whole training matrix in memory.
     classifier : "auto" or classifier, default="auto"
-        "auto" is `LeaveOneOutRidge`. Under a learned map it sees sqrt(d ** 2 + h ** 2). For objects that are not
-        vectors it chooses, by leave-one-out, among d, d ** 2 and exp(-2 d / mean d). Those of
+        "auto" is `LeaveOneOutRidge`. For a table there is one on each view, and their held-out scores are fused. For
+        objects that are not vectors it chooses, by leave-one-out, among d, d ** 2 and exp(-2 d / usual d). Those of
         `dbcfast.classifiers` train without the whole matrix.
     class_weight : dict or "balanced", optional
         The weight of a row of each class.
@@ -74,7 +77,7 @@ class DissimilarityClassifier(ClassifierMixin, PrototypeEstimator):
     ----------
     classes_ : ndarray
     prototype_labels_ : ndarray or None
-        The class of each prototype.
+        The class of each prototype: for a mean of several classes, the commonest.
 
     Examples
     --------
@@ -109,7 +112,7 @@ class DissimilarityClassifier(ClassifierMixin, PrototypeEstimator):
         """Learn the metrics, choose the prototypes, and train a classifier on all the objects.
 
         X, y and `sample_weight` may be Dask arrays, or a Dask frame and its columns. An object of weight 3 counts as
-        three copies of it, and one of weight 0 is left out.
+        three copies of it, and one of weight 0 is left out. A selector or a reducer does not see the other weights.
         """
         metric = classifiers_metric(self.metric, X, self.classifier)
         return self._fit(self._read(X, y, metric, TargetReader(min_classes=2), sample_weight))
@@ -140,7 +143,7 @@ class DissimilarityClassifier(ClassifierMixin, PrototypeEstimator):
         class_weights(self.class_weight, classes_of_stream(classes, earlier), None)
         if earlier is None:
             return self._start_stream(X, y, read_targets, sample_weight)
-        given = super()._read_new(X) if self.encoder_ is None else Table.read_for(self, X, needs_types=True)
+        given: Any = super()._read_new(X) if self.encoder_ is None else Table.read_for(self, X, needs_types=True)
         targets = read_targets(y, len(given), sample_weight)
         stream = self.stream_ and self.stream_.with_batch(given, targets)
         learns_again = stream is not None and stream.is_due
@@ -209,6 +212,7 @@ class DissimilarityClassifier(ClassifierMixin, PrototypeEstimator):
     def linear_map_(self) -> Array:
         """The (d, d) map that `metric="auto"` learned: distances are Euclidean between rows of `X @ linear_map_.T`.
 
+        X is `encode(X)`, within `feature_bounds_`. This is the first view, by which `explain` finds near prototypes.
         It is diagonal if mixing the features did not help or there are over 100. A constant feature's column is 0.
         """
         learned = self._learned_map()

@@ -10,7 +10,7 @@ from .._base import Array
 from .._base.model import State, atomic_fit
 from .._data.objects import Objects
 from .._data.targets import TargetReader
-from .._defaults.policies import are_classes, metric_for, policy_for
+from .._defaults.choice import are_classes, metric_for, policy_for
 from .._training.view import View
 from .base import PrototypeEstimator
 

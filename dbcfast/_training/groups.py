@@ -60,10 +60,10 @@ class Groups:
         labels, weights = targets.labels[members], targets.row_weights[members]
         means = sparse.csr_array((weights / np.bincount(groups, weights)[groups], (groups, np.arange(len(members)))))
         removed = sparse.csr_array((self.left_out[members], (groups, labels)), (means.shape[0], c))
-        pairs, firsts, cases = np.unique(groups * c + labels, return_index=True, return_inverse=True)
+        pairs, firsts, pair_numbers = np.unique(groups * c + labels, return_index=True, return_inverse=True)
         has_say = self.class_sizes[pairs % c] > 1
         groups, labels = np.divmod(pairs[has_say], c)
-        cases = Targets(labels, targets.classes, np.bincount(cases, weights)[has_say])
+        cases = Targets(labels, targets.classes, np.bincount(pair_numbers, weights)[has_say])
         return Judges(members, means[groups], removed[groups].toarray(), cases, members[firsts[has_say]])
 
 

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from .._base import Array
+from .._base.model import State
 from .._data.repeats import Repeats, fingerprints
 from .._data.sampling import draw, sample_sizes
 from .._data.targets import Targets
@@ -87,17 +88,19 @@ class LeaveOneOutRidge(LinearClassifier):
             asked = np.ones(len(self.classes_)) if self.class_weight_ is None else self.class_weight_
             usual = batches.class_totals / batches.class_counts.clip(1)
             self._tempered_ = tempered(asked, usual)
+            # How many rows the strength was judged on, and the calibration that they gave.
+            self._judged_: tuple[Any, ...] = (0,)
 
     def _row_factors(self) -> Array | None:
-        factors = getattr(self, "_tempered_", (self.class_weight_,))[0]
-        return None if factors is None or np.all(factors == 1) else factors
+        factors = self._tempered_[0]
+        return None if np.all(factors == 1) else factors
 
     def _solve(self, moments: ClassMoments, batches: Batches | None) -> None:
         alphas = np.ravel(ALPHAS if self.alpha is None else self.alpha)
         if alphas.dtype.kind not in "fiu" or not (alphas.size and alphas.min() > 0 and alphas.max() < np.inf):
             raise ValueError(f"alpha must be one or more numbers above 0, not {self.alpha!r}.")
         path, n = RidgePath.of(moments, self.penalty), int(moments.counts.sum())
-        n_judged, *rule = getattr(self, "_judged_", (0,))
+        n_judged, *rule = self._judged_
         if batches is not None and len(alphas) > 1:
             rule = self._by_leaving_out(path, alphas, batches)
             if moments.weights.all():
@@ -106,10 +109,15 @@ class LeaveOneOutRidge(LinearClassifier):
             rule = self._by_moments(path, alphas)
         self._set_regression(moments, path.basis @ path.weights(self.alpha_), *rule)
 
+    def _migrate(self, state: State, version: int) -> State:
+        n_classes, weights = len(state["classes_"]), state["class_weight_"]
+        factors = np.ones(n_classes) if weights is None else weights
+        return state | {"_tempered_": (factors, np.zeros(n_classes)), "_judged_": (0,)}
+
     def _set_regression(self, moments: ClassMoments, weights: Array, mix: Array, offsets: Array) -> None:
         self.ridge_coef_ = np.ascontiguousarray(weights.T) / moments.divisor
         self.ridge_intercept_ = moments.priors - moments.mean @ weights
-        offsets = offsets + getattr(self, "_tempered_", (None, 0))[1]
+        offsets = offsets + self._tempered_[1]
         # A rule for many classes is a slope for each.
         coef = mix @ self.ridge_coef_ if mix.ndim == 2 else mix[:, None] * self.ridge_coef_
         intercept = mix @ self.ridge_intercept_ if mix.ndim == 2 else mix * self.ridge_intercept_
@@ -151,7 +159,7 @@ class LeaveOneOutRidge(LinearClassifier):
 
 
 class ViewRidge(LeaveOneOutRidge):
-    """The ridge regression on one of several views. Its strength has been judged already, and a fusion calibrates it."""
+    """The ridge regression on one of several views. Its strength is judged already, and a fusion calibrates it."""
 
     def _row_factors(self) -> Array | None:
         return self.class_weight_

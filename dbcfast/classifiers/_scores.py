@@ -1,9 +1,22 @@
 """From scores, which are log probabilities up to a constant for each row, to what users ask for."""
 
 import numpy as np
-from scipy.special import expit, log_expit, log_softmax, softmax
+from scipy.special import expit, log_expit
 
 from .._base import Array
+
+
+# SciPy's two take longer to start than a row takes to classify.
+def softmax(scores: Array) -> Array:
+    odds = np.exp(scores - scores.max(axis=1, keepdims=True))
+    odds /= odds.sum(axis=1, keepdims=True)
+    return odds
+
+
+def log_softmax(scores: Array) -> Array:
+    below = scores - scores.max(axis=1, keepdims=True)
+    return below - np.log(np.exp(below).sum(axis=1, keepdims=True))
+
 
 _FOR_MANY = {"predict_proba": softmax, "predict_log_proba": log_softmax}
 _FOR_TWO = {"predict_proba": expit, "predict_log_proba": log_expit}
@@ -15,7 +28,7 @@ def answer(method: str, scores: Array, classes: Array) -> Array:
     if scores.shape[1] > 2:
         if method == "predict":
             return classes[scores.argmax(axis=1)]
-        return scores if method == "decision_function" else _FOR_MANY[method](scores, axis=1)
+        return scores if method == "decision_function" else _FOR_MANY[method](scores)
     odds = scores[:, 0] if scores.shape[1] == 1 else scores[:, 1] - scores[:, 0]
     if method == "predict":
         return classes[(odds > 0).astype(np.intp)]

@@ -1,0 +1,107 @@
+"""From a table to its codes: a number or a gap for each column, and then the effects and the phases of dates."""
+
+import zlib
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+from scipy import sparse
+from sklearn.preprocessing import normalize
+
+from .._base import Array
+from .._base.model import Record
+from .categories import Category
+from .cells import GAP
+from .effects import N_FOLDS, Effects
+from .repeats import fingerprints
+from .table import Table
+
+
+@dataclass
+class Coder(Record):
+    """The code of a category is its position among the common levels."""
+
+    categories: list[Category]
+    # Columns of numbers in which other text is a gap, and not an error.
+    lenient: list[int]
+    # Columns of dates, each with the length of a cycle in seconds.
+    cycles: list[tuple[int, float]]
+    # A wide sparse matrix keeps only its `dense` columns as they are. Its `rare` ones give `effects`.
+    dense: Array | None = None
+    rare: Array | None = None
+    effects: Effects | None = None
+    # Whether repeated training rows are separate observations, which may fall in different folds.
+    splits_repeats: bool = False
+
+    @property
+    def has_effects(self) -> bool:
+        return self.rare is not None or any(category.effects for category in self.categories)
+
+    def for_new_rows(self) -> Self:
+        """Without what only the training rows need."""
+        categories = [category.for_new_rows() for category in self.categories]
+        return replace(self, categories=categories, effects=self.effects and self.effects.for_new_rows())
+
+    def __call__(self, table: Table, folds: Array | None, lenient: bool) -> Any:
+        """`folds` are given for training rows. If `lenient`, stray text is a gap in every column of numbers."""
+        if self.dense is not None:
+            rows = sparse.csr_array(table.values)
+            scores = [] if self.effects is None else [self.effects.scores(rare_part(rows, self.rare), folds)]
+            return np.hstack([rows[:, self.dense].toarray(), *scores])
+        if not (table.levels or self.categories or self.cycles):
+            return table.values
+        codes = table.values.toarray() if sparse.issparse(table.values) else table.values.astype(np.float64)
+        extras = []
+        for category in self.categories:
+            own = category.codes(*table.cells(category.column), folds)
+            codes[:, category.column] = own[:, 0]
+            if category.effects is not None:
+                extras.append(own[:, 1:])
+        for j in table.levels.keys() - self._category_columns:
+            codes[:, j] = numbers_in(table, j, lenient=lenient or j in self.lenient)
+        for j, period in self.cycles:
+            angles = codes[:, j] % period * (2 * np.pi / period)
+            extras.append(np.column_stack([np.sin(angles), np.cos(angles)]))
+        return np.concatenate([codes, *extras], axis=1) if extras else codes
+
+    @cached_property
+    def _category_columns(self) -> set[int]:
+        return {category.column for category in self.categories}
+
+
+def numbers_in(table: Table, j: int, lenient: bool) -> Array:
+    """A column of numbers that is held as text or objects."""
+    codes, levels = table.cells(j)
+    if not lenient:
+        for code, level in enumerate(levels):
+            if isinstance(level, str) and level != GAP:
+                row = np.argmax(codes == code)
+                raise ValueError(f"X has the text {level!r} in row {row}, but {table.column(j)} held numbers at fit.")
+    return np.array([np.nan if isinstance(level, str) else level for level in levels])[codes]
+
+
+def rare_part(rows: Any, columns: Array | None) -> Any:
+    """Some columns of sparse rows, each row scaled to length 1, so that they are compared by their angles."""
+    part = rows[:, columns].astype(np.float64)
+    np.nan_to_num(part.data, copy=False)
+    return normalize(part, copy=False)
+
+
+def row_keys(table: Table) -> Array:
+    """A hash of what each row means, whichever part of a table it is in."""
+    if not table.levels:
+        return fingerprints(table.values)
+    values = table.values.astype(np.float64)
+    for j, levels in table.levels.items():
+        hashes = [np.nan if level == GAP else _as_number(level) for level in levels]
+        values[:, j] = np.array(hashes)[values[:, j].astype(np.intp)]
+    return fingerprints(values)
+
+
+def _as_number(level: float | str) -> float:
+    return zlib.crc32(level.encode(errors="replace")) + 0.5 if isinstance(level, str) else level
+
+
+def folds_of(keys: Array, splits_repeats: bool) -> Array:
+    return np.arange(len(keys)) % N_FOLDS if splits_repeats else (keys % np.uint64(N_FOLDS)).astype(np.intp)
