@@ -13,11 +13,13 @@ from sklearn.model_selection import check_cv
 from ._base import Array
 from ._base.parameters import check_count
 from ._base.progress import progress
+from ._data.frame import is_frame, rows_of
 from ._data.targets import encode_labels
-from ._defaults.choice import metric_for
+from ._defaults.choice import classifiers_metric, metric_for
 from ._defaults.policies import is_auto
 from ._estimators.classifier import DissimilarityClassifier
 from .metrics._table import as_metric
+from .metrics._unlearned import Unlearned, Unmeasured
 from .prototypes import Given, Greedy, KCentres, RandomC, Selector
 from .prototypes._budget import BudgetSelector
 
@@ -105,7 +107,10 @@ def prototype_curve(
     estimator = DissimilarityClassifier(metric_for("auto", X)) if estimator is None else estimator
     if not isinstance(estimator, DissimilarityClassifier):
         raise TypeError(f"estimator must be a DissimilarityClassifier, not {estimator!r}.")
-    objects = as_metric(metric_for(estimator.metric, X)).read(X)
+    metric = as_metric(classifiers_metric(estimator.metric, X, estimator.classifier))
+    # A raw table goes to the estimator as it is.
+    is_raw = isinstance(metric, Unlearned)
+    objects = (Unmeasured() if is_raw else metric).read(X)
     objects.require_trainable()
     classes, codes = encode_labels(y, len(objects))
     labels, named = classes[codes], _by_name(selectors)
@@ -120,6 +125,8 @@ def prototype_curve(
     results = np.empty((3, len(named), len(budgets), len(folds)))
     for fold, (train, test) in enumerate(progress(folds, "Folds", verbose)):
         training, held_out = objects.among(train).values, objects.among(test, train).values
+        if is_raw and is_frame(X):
+            training, held_out = rows_of(X, train), rows_of(X, test)
         for row, selector in enumerate(named.values()):
             longest = None
             for column, budget in enumerate(budgets):

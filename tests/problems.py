@@ -1,6 +1,7 @@
 """Small, easy, seeded problems, one for each kind of object."""
 
 import numpy as np
+import pandas as pd
 
 KINDS = ["vectors", "sets", "series", "strings", "matrix", "callable"]
 
@@ -29,3 +30,25 @@ def problem(kind):
         gaps = vectors[:, None] - vectors
         return (np.abs(gaps) + gaps.clip(0)).sum(axis=2), y, "precomputed"
     return [frozenset(random.randint(6 * k, 6 * k + 10, n).tolist()) for k, n in pairs], y, jaccard
+
+
+def raw_table(n):
+    """A frame with every kind of column, and labels that depend on several."""
+    random = np.random.RandomState(0)
+    income, towns = random.lognormal(10, 1, n).round(2), random.randint(40, size=n)
+    frame = pd.DataFrame(
+        {
+            "user_id": random.permutation(n),
+            "token": [f"{key:x}z" for key in random.randint(2**30, size=n)],
+            "income": np.where(random.rand(n) < 0.1, np.nan, income),
+            "visits": random.poisson(3, n),
+            "member": random.rand(n) < 0.4,
+            "plan": random.choice(["basic", "plus", "pro", None], n),
+            "town": [f"town {town}" for town in towns],
+            "joined": pd.Timestamp("2021-03-01") + pd.to_timedelta(random.randint(20_000, size=n), "h"),
+            "wait": pd.to_timedelta(random.randint(5000, size=n), "s"),
+        }
+    )
+    frame.loc[random.rand(n) < 0.05, ["joined", "wait"]] = pd.NaT
+    odds = np.log(income) - 10 + 2 * (frame["plan"] == "pro") + 3 * (towns % 2) - 2
+    return frame, np.where(odds + random.normal(0, 0.2, n) > 0, "yes", "no")

@@ -8,7 +8,8 @@ import joblib
 import numpy as np
 import pandas as pd
 import skops.io
-from problems import problem
+from problems import problem, raw_table
+from scipy import sparse
 
 from dbcfast import DissimilarityClassifier, DissimilaritySpace, prototypes
 from dbcfast._base.model import FORMAT_VERSION
@@ -23,6 +24,14 @@ SCHEMES = sorted(set(prototypes.__all__) - {"Chain", "Given", "Recursive", "Sele
 
 def data(kind):
     """The objects and labels of `problem`, or of a variant of one."""
+    if kind == "raw table":
+        X, y = raw_table(70)
+        return pd.concat([X, X[:30]]), np.append(y, y[:30])
+    if kind == "sparse":
+        y = np.arange(45) % 3
+        return sparse.csr_array(
+            (np.random.RandomState(0).rand(45, 600) < 0.3) & (np.arange(600) // 20 == y[:, None])
+        ) * 1.0, y
     if kind == "mixed features":
         X = np.random.RandomState(0).normal(size=(1200, 4))
         return X, np.abs(X.sum(axis=1)) > 1
@@ -60,6 +69,9 @@ def unfitted():
         "named LDA": (RegularizedLDA(), "named"),
         "named QDA": (RegularizedQDA(), "named"),
         "named reducer": (DirectLDA(), "named"),
+        "raw table": (DissimilarityClassifier(), "raw table"),
+        "sparse": (DissimilarityClassifier(), "sparse"),
+        "stream": (DissimilarityClassifier(prototypes=6), "raw table"),
         "string selector": (Recursive(CNN(metric="levenshtein"), max_size=30), "strings"),
         "set selector": (Chain([Given(range(9)), CNN()], metric="hausdorff"), "sets"),
     }
@@ -101,9 +113,13 @@ def _regression(model):
     )
 
 
+def trained(name, model, X, y):
+    return model.partial_fit(X, y, np.unique(y)) if name == "stream" else model.fit(X, y)
+
+
 def fitted():
     """Each fitted model by name, with its kind of problem, its output and its readings."""
-    models = {name: (model.fit(*data(kind)), kind) for name, (model, kind) in unfitted().items()}
+    models = {name: (trained(name, model, *data(kind)), kind) for name, (model, kind) in unfitted().items()}
     return {name: (model, kind, output(model, kind), readings(model, kind)) for name, (model, kind) in models.items()}
 
 

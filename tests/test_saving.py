@@ -77,7 +77,8 @@ SAVED_NAMES = {
     "dbcfast": "DissimilarityClassifier DissimilaritySpace",
     "dbcfast._model": "new_model",
     "dbcfast._saved": "ClassMoments Correlation Cosine Function Hamming Levenshtein LinearMap Mapped Median Member "
-    "Precomputed SquaredEuclidean View",
+    "Precomputed SquaredEuclidean View Category Coder Curved Effects Encoder Ensemble Fusion Stream Targets "
+    "ViewRidge Votes",
     "dbcfast.classifiers": "LeaveOneOutRidge RegularizedLDA RegularizedQDA",
     "dbcfast.metrics": "DTW Hausdorff Mahalanobis Minkowski",
     "dbcfast.prototypes": "Bootstrap CNN Chain ENN EdiCon FCNN FeatSel FukunagaMantock Given Greedy HYB KCentres "
@@ -122,8 +123,9 @@ def test_every_format_is_stored_in_every_way():
 @pytest.mark.parametrize("path", sorted(saved_models.FOLDER.glob("*/*")), ids=lambda path: "/".join(path.parts[-2:]))
 def test_stored_models_load_whole_and_give_the_same_results(path):
     for name, (model, kind, expected, *readings) in LOADERS[path.suffix](path).items():
-        # The instruction sets round float32 differently.
-        tolerance = {"rtol": 1e-4, "atol": 1e-4} if kind == "float32" else {"rtol": 1e-9, "atol": 1e-12}
+        # The instruction sets round float32 differently, and the ranked view is always measured in it.
+        is_single = kind in ("float32", "raw table", "sparse")
+        tolerance = {"rtol": 1e-4, "atol": 1e-4} if is_single else {"rtol": 1e-9, "atol": 1e-12}
         assert_allclose(saved_models.output(model, kind), expected, err_msg=name, **tolerance)
         assert vars(model).keys() == vars(clone(model).fit(*saved_models.data(kind))).keys(), name
         assert model.format_version_ == FORMAT_VERSION
@@ -132,7 +134,7 @@ def test_stored_models_load_whole_and_give_the_same_results(path):
             found = saved_models.readings(model, kind)
             for what, value in stored.items():
                 if value.dtype.kind == "f":
-                    error = (1e-3 if kind == "float32" else 1e-7) * abs(value).max()
+                    error = (1e-3 if is_single else 1e-7) * abs(value).max()
                     assert_allclose(found[what], value, atol=error, err_msg=f"{name}: {what}")
                 else:
                     assert_array_equal(found[what], value, f"{name}: {what}")

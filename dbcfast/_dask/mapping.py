@@ -5,9 +5,13 @@ import functools
 from collections.abc import Callable
 from typing import Any
 
+import dask
+import numpy as np
+
 from .._base import Array
 from .._data.frame import is_frame
-from .reading import as_table, whole
+from .._data.targets import TargetReader
+from .reading import aligned, as_table, whole
 
 
 def map_partitions(model: Any, X: Any, compute: Callable[[Any, Any], Array], example: Array) -> Any:
@@ -25,3 +29,15 @@ def map_partitions(model: Any, X: Any, compute: Callable[[Any, Any], Array], exa
 def _apply(X: Any, task: tuple[Any, Callable[[Any, Any], Array], Array]) -> Array:
     model, compute, example = task
     return compute(model, X) if len(X) else example
+
+
+def mean_score(model: Any, X: Any, y: Any, sample_weight: Any) -> float:
+    """A classifier's accuracy, with each partition scored where it is."""
+    shared, parts = whole(model), aligned(X, y, sample_weight, TargetReader())
+    right, total = np.sum(dask.compute(*(dask.delayed(_score)(shared, *part[:3]) for part in parts)), axis=0)
+    return float(right / total)
+
+
+def _score(model: Any, X: Any, y: Any, weights: Any) -> tuple[float, float]:
+    total = len(X) if weights is None else float(np.sum(weights))
+    return total and total * model.score(X, y, weights), total

@@ -55,6 +55,17 @@ def read_parts(
     X: Any, y: Any, sample_weight: Any, metric: Metric, read_targets: TargetReader
 ) -> tuple[list[Delayed], Array | None, Array, Array]:
     """The partitions that hold rows, the classes, each one's rows in each partition, and each one's weight."""
+    filled = aligned(X, y, sample_weight, read_targets)
+    classes, table = _census([part[1:] for part in filled], read_targets)
+    counts, totals = table[..., 0].astype(np.int64), table[..., 1].sum(axis=0)
+    require_weight(counts.sum())
+    checked = [delayed(_check)(*part[:-1], metric, classes) for part in filled]
+    weighed = np.flatnonzero(counts.sum(axis=1))
+    return [checked[k] for k in weighed], classes, counts[weighed], totals
+
+
+def aligned(X: Any, y: Any, sample_weight: Any, read_targets: TargetReader) -> list[tuple[Any, ...]]:
+    """For each partition that holds rows: its lazy objects, labels and weights, its first row and its size."""
     X, known = as_table(X), {"y": y, "sample_weight": sample_weight}
     objects, sizes, columns = _frame_partitions(X, known) if is_frame(X) else _array_partitions(X)
     n = int(sizes.sum())
@@ -66,14 +77,7 @@ def read_parts(
     if not is_lazy(sample_weight):
         known["sample_weight"] = as_weights(sample_weight, n)
     labels, weights = (columns.get(name) or _cut(values, sizes, name) for name, values in known.items())
-    starts = np.cumsum(sizes) - sizes
-    filled = [part for part in zip(objects, labels, weights, starts, sizes, strict=True) if part[-1]]
-    classes, table = _census([part[1:] for part in filled], read_targets)
-    counts, totals = table[..., 0].astype(np.int64), table[..., 1].sum(axis=0)
-    require_weight(counts.sum())
-    checked = [delayed(_check)(*part[:-1], metric, classes) for part in filled]
-    weighed = np.flatnonzero(counts.sum(axis=1))
-    return [checked[k] for k in weighed], classes, counts[weighed], totals
+    return [part for part in zip(objects, labels, weights, np.cumsum(sizes) - sizes, sizes, strict=True) if part[-1]]
 
 
 def _with_known_chunks(array: Any) -> Any:
@@ -92,7 +96,7 @@ def _array_partitions(X: Any) -> _Partitions:
 def _frame_partitions(X: Any, others: dict[str, Any]) -> _Partitions:
     """Lazy columns join the frame first. After a shuffle or a merge, only then is their order that of its rows."""
     joined = {name: values for name, values in others.items() if is_lazy(values) and not isinstance(values, da.Array)}
-    joined = {name: values.squeeze(axis=1) if is_frame(values) else values for name, values in joined.items()}
+    joined = {name: values.iloc[:, 0] if values.ndim == 2 else values for name, values in joined.items()}
     parts = X.assign(**{_HIDDEN + name: values for name, values in joined.items()}).to_delayed()
     columns = {name: [part[_HIDDEN + name] for part in parts] for name in joined}
     objects = [part.drop(columns=[_HIDDEN + name for name in joined]) for part in parts]

@@ -18,6 +18,9 @@ GAP = ""
 _WORDS: dict[str, Cell] = dict.fromkeys(["?", "na", "n/a", "#n/a", "<na>", "nan", "nat", "none", "null"], GAP)
 _WORDS |= {"true": 1.0, "false": 0.0}
 _NUMBER = re.compile(r"[+-]?(\d+(\.\d*)?|\.\d+)([eE][+-]?\d+)?")
+_CLOCK = re.compile(r"(?:(-?\d+) days?,? \+?)?(\d\d?):(\d\d)(?::(\d\d(?:\.\d+)?))?|(-?\d+) days?", re.IGNORECASE)
+# A longer whole number may be a code, which a float would merge with others. It is kept as a word.
+LARGEST_EXACT = 2**53
 _EPOCH = dt.datetime(1970, 1, 1, tzinfo=dt.UTC)
 
 
@@ -34,7 +37,7 @@ def seconds(times: Array) -> Array:
 
 
 def meaning(value: Any) -> Cell:
-    """Text loses its case and its outer spaces, and may turn out to be a number or an ISO date."""
+    """Text loses its case and its outer spaces, and may turn out to be a number, a date or a time."""
     if isinstance(value, str):
         return _meaning_of_text(value.strip())
     if type(value) is float:
@@ -42,6 +45,8 @@ def meaning(value: Any) -> Cell:
     if isinstance(value, np.datetime64 | np.timedelta64):
         number = float(seconds(np.asarray(value)))
         return GAP if math.isnan(number) else Instant(number) if isinstance(value, np.datetime64) else number
+    if isinstance(value, numbers.Integral) and abs(int(value)) > LARGEST_EXACT:
+        return str(value)
     if isinstance(value, numbers.Real | np.bool_ | Decimal):
         return GAP if math.isnan(value) else float(value)
     # pandas' NA and NaT are not equal to themselves.
@@ -55,18 +60,30 @@ def meaning(value: Any) -> Cell:
         return 3600.0 * value.hour + 60 * value.minute + value.second + value.microsecond / 1e6
     if isinstance(value, dt.timedelta):
         return value.total_seconds()
+    if hasattr(value, "start_time"):  # A period.
+        return meaning(value.start_time)
     if isinstance(value, numbers.Complex):
         raise ValueError(f"Complex data not supported: {value!r}")
     return meaning(value.decode(errors="replace") if isinstance(value, bytes) else str(value))
+
+
+def as_number(cell: Cell) -> float | None:
+    """NaN for a gap, and None for a word."""
+    if not isinstance(cell, str):
+        return cell
+    return math.nan if cell == GAP else float(cell) if cell.removeprefix("-").isdecimal() else None
 
 
 def _meaning_of_text(text: str) -> Cell:
     if text[:1].isdigit() or text[:1] in "+-.":
         # A hash such as "4e812" is not infinity.
         if _NUMBER.fullmatch(text) and math.isfinite(number := float(text)):
-            return number
-        if text[4:5] == "-":
+            return meaning(int(text)) if LARGEST_EXACT <= abs(number) < 1e30 and text.lstrip("+-").isdigit() else number
+        if clock := _CLOCK.fullmatch(text):
+            days, hours, minutes, rest, only_days = (float(part or 0) for part in clock.groups())
+            return 86_400 * (days + only_days) + 3600 * hours + 60 * minutes + rest
+        if text[4:5] in ("-", "/"):
             with contextlib.suppress(ValueError):
-                return meaning(dt.datetime.fromisoformat(text))
+                return meaning(dt.datetime.fromisoformat(text.replace("/", "-")))
     word = text.casefold()
     return _WORDS.get(word, word)

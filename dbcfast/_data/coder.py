@@ -12,7 +12,7 @@ from sklearn.preprocessing import normalize
 from .._base import Array
 from .._base.model import Record
 from .categories import Category
-from .cells import GAP
+from .cells import GAP, as_number
 from .effects import N_FOLDS, Effects
 from .repeats import fingerprints
 from .table import Table
@@ -25,7 +25,8 @@ class Coder(Record):
     categories: list[Category]
     # Columns of numbers in which other text is a gap, and not an error.
     lenient: list[int]
-    # Columns of dates, each with the length of a cycle in seconds.
+    # Columns of dates, and some of them with the length of a cycle in seconds.
+    dates: list[int]
     cycles: list[tuple[int, float]]
     # A wide sparse matrix keeps only its `dense` columns as they are. Its `rare` ones give `effects`.
     dense: Array | None = None
@@ -45,6 +46,8 @@ class Coder(Record):
 
     def __call__(self, table: Table, folds: Array | None, lenient: bool) -> Any:
         """`folds` are given for training rows. If `lenient`, stray text is a gap in every column of numbers."""
+        if table.dates != self.dates:
+            self._check_dates(table)
         if self.dense is not None:
             rows = sparse.csr_array(table.values)
             scores = [] if self.effects is None else [self.effects.scores(rare_part(rows, self.rare), folds)]
@@ -65,6 +68,13 @@ class Coder(Record):
             extras.append(np.column_stack([np.sin(angles), np.cos(angles)]))
         return np.concatenate([codes, *extras], axis=1) if extras else codes
 
+    def _check_dates(self, table: Table) -> None:
+        """A number does not say in which unit it counts time."""
+        for j in set(table.dates).symmetric_difference(self.dates) - self._category_columns - set(self.lenient):
+            if not np.isnan(numbers_in(table, j, lenient=True)).all():
+                now, then = ("numbers", "dates") if j in self.dates else ("dates", "numbers")
+                raise ValueError(f"X has {now} in {table.column(j)}, which held {then} at fit.")
+
     @cached_property
     def _category_columns(self) -> set[int]:
         return {category.column for category in self.categories}
@@ -73,12 +83,12 @@ class Coder(Record):
 def numbers_in(table: Table, j: int, lenient: bool) -> Array:
     """A column of numbers that is held as text or objects."""
     codes, levels = table.cells(j)
-    if not lenient:
-        for code, level in enumerate(levels):
-            if isinstance(level, str) and level != GAP:
-                row = np.argmax(codes == code)
-                raise ValueError(f"X has the text {level!r} in row {row}, but {table.column(j)} held numbers at fit.")
-    return np.array([np.nan if isinstance(level, str) else level for level in levels])[codes]
+    numbers = [as_number(level) for level in levels]
+    if not lenient and None in numbers:
+        code = numbers.index(None)
+        row = np.argmax(codes == code)
+        raise ValueError(f"X has the text {levels[code]!r} in row {row}, but {table.column(j)} held numbers at fit.")
+    return np.array(numbers, np.float64)[codes]
 
 
 def rare_part(rows: Any, columns: Array | None) -> Any:
@@ -94,12 +104,12 @@ def row_keys(table: Table) -> Array:
         return fingerprints(table.values)
     values = table.values.astype(np.float64)
     for j, levels in table.levels.items():
-        hashes = [np.nan if level == GAP else _as_number(level) for level in levels]
+        hashes = [np.nan if level == GAP else _hash_of(level) for level in levels]
         values[:, j] = np.array(hashes)[values[:, j].astype(np.intp)]
     return fingerprints(values)
 
 
-def _as_number(level: float | str) -> float:
+def _hash_of(level: float | str) -> float:
     return zlib.crc32(level.encode(errors="replace")) + 0.5 if isinstance(level, str) else level
 
 

@@ -34,6 +34,8 @@ class Encoder(Record):
     # For each feature, its name and the column that it comes from (-1 for many).
     names: list[str]
     sources: Array
+    # The names of a frame's columns, as text.
+    columns: list[str] | None
 
     def for_new_rows(self) -> Self:
         return replace(self, coder=self.coder.for_new_rows())

@@ -33,7 +33,7 @@ def learn_encoder(table: Table, targets: Targets) -> Encoder:
     if not splits_repeats:
         table, targets, folds = table.take(repeats.rows), repeats.targets, folds[repeats.rows]
     targets = Targets(targets.labels, targets.classes, targets.row_weights / targets.row_weights.mean())
-    coder = Coder([], [], [], splits_repeats=splits_repeats)
+    coder = Coder([], [], table.dates, [], splits_repeats=splits_repeats)
     if sparse.issparse(table.values) and table.values.shape[1] > _NARROW:
         _learn_sparse(coder, table.values, targets, folds)
     else:
@@ -73,7 +73,7 @@ def _learn_columns(coder: Coder, table: Table, targets: Targets, folds: Array) -
 def _described(coder: Coder, table: Table, classes: Array) -> list[tuple[int, str]]:
     """For each code, its column and its name."""
     columns = range(table.values.shape[1]) if coder.dense is None else coder.dense.tolist()
-    titles = {j: f"x{j}" if table.names is None else str(table.names[j]) for j in columns}
+    titles = {j: f"x{j}" if table.names is None else table.names[j] for j in columns}
     described = list(titles.items())
     for j, effects in [*((category.column, category.effects) for category in coder.categories), (-1, coder.effects)]:
         if effects is not None:
@@ -107,7 +107,13 @@ def _with_features(coder: Coder, table: Table, codes: Any, targets: Targets) -> 
     # The classifier needs some feature, even if no column says anything.
     picks, fills, matches, names = map(list, zip(*(features or [(0, -1, np.inf, "nothing")]), strict=True))
     return Encoder(
-        coder, np.array(picks), np.array(fills, float), np.array(matches[len(plain) :]), names, np.take(sources, picks)
+        coder,
+        np.array(picks),
+        np.array(fills, float),
+        np.array(matches[len(plain) :]),
+        names,
+        np.take(sources, picks),
+        table.names,
     )
 
 

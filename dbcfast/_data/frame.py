@@ -37,7 +37,9 @@ def all_cells(X: Any, needs_types: bool) -> Array | None:
     if not nw.dependencies.is_pandas_dataframe(X):
         return None
     if len(X) <= _FEW_ROWS and not needs_types:
-        return X.to_numpy()
+        cells = X.to_numpy()
+        # Beside floats, long whole numbers have been rounded, and they may be codes.
+        return X.to_numpy(object) if cells.dtype == np.float64 and (np.abs(cells) > 2**53).any() else cells
     are_numbers = all(isinstance(dtype, np.dtype) and dtype.kind in "fiu" for dtype in X.dtypes)
     return X.to_numpy() if are_numbers else None
 

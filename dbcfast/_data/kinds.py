@@ -10,6 +10,8 @@ from .frame import items_of
 from .objects import Objects, is_lazy
 from .strings import Strings
 
+_DOCUMENT_WORDS = 15
+
 
 def kind_of(X: Any) -> type[Objects]:
     """Strings or vectors. Anything unclear is left to the vectors' own checks."""
@@ -29,6 +31,13 @@ def kind_of(X: Any) -> type[Objects]:
             "metric='hausdorff' for point sets, or metric='dtw' for series."
         )
     return Vectors
+
+
+def holds_documents(X: Any) -> bool:
+    """Whether strings are a table's one column, and long enough for their words to say more than their spelling."""
+    if len(getattr(X, "shape", ())) != 2:
+        return False
+    return bool(np.median([len(text.split()) for text in np.asarray(X[:1000], object)[:, 0]]) >= _DOCUMENT_WORDS)
 
 
 def _holds_text(column: Any) -> bool:

@@ -8,7 +8,7 @@ import numpy as np
 from scipy import sparse
 
 from .._base import Array
-from .frame import items_of
+from .frame import columns_of, is_frame, items_of
 from .schema import check_features
 
 Check = Callable[[Any, str], Any]
@@ -16,6 +16,8 @@ Check = Callable[[Any, str], Any]
 
 def refuse_sparse_or_masked(X: Any, name: str) -> None:
     """Converting either to an array would silently give something else."""
+    if is_lazy(X) and is_frame(X):
+        raise TypeError(f"{name} is a Dask frame, but here it must be in memory. Compute it first.")
     if sparse.issparse(X):
         raise TypeError(f"{name} is sparse, but dense data is required: pass {name}.toarray().")
     if np.ma.is_masked(X):
@@ -127,4 +129,8 @@ class AnyRows(Objects):
 
     @classmethod
     def check(cls, X: Any, name: str) -> Any:
-        return X.tocsr() if sparse.issparse(X) else as_collection(X, name)
+        if is_frame(X) and not is_lazy(X):
+            return np.column_stack([cells.astype(object) for cells, _ in columns_of(X)])
+        return (
+            X.tocsr() if sparse.issparse(X) else as_collection(np.array(X, object) if isinstance(X, list) else X, name)
+        )

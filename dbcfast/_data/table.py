@@ -11,10 +11,10 @@ from sklearn.utils import check_array
 from .._base import Array
 from .._base.memory import row_blocks
 from .._core import kernels
-from .cells import Cell, Instant, meaning, seconds
+from .cells import LARGEST_EXACT, Cell, Instant, meaning, seconds
 from .dense import as_numeric
 from .frame import all_cells, column_names, columns_of, is_frame
-from .objects import Objects
+from .objects import Objects, is_lazy
 from .schema import check_features
 
 _PLAIN_NUMBERS = {float, int, bool}
@@ -32,7 +32,7 @@ class Table(Objects):
     def __init__(
         self,
         values: Any,
-        names: list[Any] | None = None,
+        names: list[str] | None = None,
         levels: dict[int, list[Cell]] | None = None,
         categories: Iterable[int] = (),
         dates: Iterable[int] = (),
@@ -45,8 +45,8 @@ class Table(Objects):
         """Without `needs_types`, it need not be known which columns were declared to hold categories."""
         if kernels.is_clean_matrix(X):
             return cls(X)
-        if is_frame(X) and not hasattr(X, "shape"):
-            raise TypeError(f"{name} is a {type(X).__name__}, whose rows are not computed yet. Collect it first.")
+        if is_frame(X) and (is_lazy(X) or not hasattr(X, "shape")):
+            raise TypeError(f"{name} is a lazy frame, but here it must be in memory. Compute or collect it first.")
         if sparse.issparse(X):
             rows = sparse.csr_array(check_array(X, accept_sparse="csr", ensure_all_finite=False, input_name=name))
             if not rows.has_canonical_format:
@@ -54,12 +54,12 @@ class Table(Objects):
                 rows.sum_duplicates()
             table = cls(rows)
         elif is_frame(X) and min(X.shape) > 0:
-            cells = all_cells(X, needs_types)
+            cells, names = all_cells(X, needs_types), list(map(str, column_names(X) or ()))
             if cells is not None and cells.dtype.kind in "fiu":
-                table = cls(cells, column_names(X))
+                table = cls(cells, names)
             else:
                 columns = columns_of(X) if cells is None else ((column, False) for column in cells.T)
-                table = cls._of_columns(columns, X.shape, column_names(X), name)
+                table = cls._of_columns(columns, X.shape, names, name)
         elif (array := _as_array(X, name)).dtype.kind in "fiub":
             table = cls(array)
         else:
@@ -68,20 +68,20 @@ class Table(Objects):
         return table
 
     @classmethod
-    def read_for(cls, model: Any, X: Any, *, needs_types: bool = False) -> Self:
-        """New rows for a fitted model. A frame's columns may be in any order."""
-        known = getattr(model, "feature_names_in_", None)
-        if known is None or not is_frame(X):
+    def read_for(cls, model: Any, X: Any, names: list[str] | None, *, needs_types: bool = False) -> Self:
+        """New rows for a model that was fitted on columns of these names. A frame may have them in any order."""
+        if names is None or not is_frame(X):
             return check_features(model, X, partial(cls.read, needs_types=needs_types))
-        table, names = cls.read(X, needs_types=needs_types), known.tolist()
-        assert table.names is not None
-        if table.names != names and len(table.names) == len(names) and set(table.names) == set(names):
+        table = cls.read(X, needs_types=needs_types)
+        if table.names == names:
+            return table
+        if table.names is not None and len(set(names)) == len(names) and sorted(table.names) == sorted(names):
             return table.in_order(names)
-        return table if table.names == names else check_features(model, X, lambda *_: table)
+        return check_features(model, X, lambda *_: table)
 
     @classmethod
     def _of_columns(
-        cls, columns: Iterable[tuple[Array, bool]], shape: tuple[int, ...], names: list[Any] | None, name: str
+        cls, columns: Iterable[tuple[Array, bool]], shape: tuple[int, ...], names: list[str] | None, name: str
     ) -> Self:
         values, levels, categories, dates, is_single = np.empty(shape, order="F"), {}, set(), set(), True
         for j, (cells, is_category) in enumerate(columns):
@@ -92,7 +92,7 @@ class Table(Objects):
                 dates.update([j] if kind == "M" else [])
                 continue
             items = cells.tolist()
-            if not is_category and _PLAIN_NUMBERS.issuperset(map(type, items)):
+            if not is_category and _PLAIN_NUMBERS.issuperset(map(type, items)) and max(items) <= LARGEST_EXACT:
                 values[:, j] = items
                 continue
             try:
@@ -145,7 +145,7 @@ class Table(Objects):
         copy = self.take(np.arange(len(self)))
         return {name: getattr(copy, name) for name in ("values", *self.__slots__)}
 
-    def in_order(self, names: list[Any]) -> Self:
+    def in_order(self, names: list[str]) -> Self:
         """The same columns, in the order of these names."""
         assert self.names is not None
         position = {name: j for j, name in enumerate(names)}
@@ -177,7 +177,7 @@ class Table(Objects):
         return cls(values, first.names, levels, set().union(*categories), set().union(*dates))
 
 
-def _column(names: list[Any] | None, j: int) -> str:
+def _column(names: list[str] | None, j: int) -> str:
     return f"column {names[j]!r}" if names else f"column {j}"
 
 

@@ -17,7 +17,7 @@ from .members import Member
 SHARP, BLUNT = 0.15, 1.5
 _PLAIN_RIDGE_SHARE, _JITTER = 0.1, 1e-3
 # No dissimilarity counts for more than this many times a large one of an object that lies far out, but not alone.
-_CEILING = 4.0
+_CEILING, _WILD_CEILING, _FEWEST_FOR_A_CEILING = 4.0, 1.25, 10
 _SCALE_ROWS = 2000
 # A few hundred prototypes cover a wider kernel better.
 _WIDENING = 1.3
@@ -41,9 +41,11 @@ def usual_and_ceiling(batches: Batches) -> tuple[float, float]:
     middles, larges = np.hstack(batches.total(_large_values, shares))
     if not larges.max() < np.inf:
         return 1.0, np.inf
-    ceiling = (
-        _CEILING * float(np.quantile(larges, 0.97, method="lower")) if min(len(larges), batches.n_columns) > 10 else 0
-    )
+    ceiling = 0.0
+    if min(len(larges), batches.n_columns) > _FEWEST_FOR_A_CEILING:
+        ceiling = _CEILING * float(np.quantile(larges, 0.97, method="lower"))
+        # Wild objects should count as merely the farthest of the others.
+        ceiling = _WILD_CEILING * float(larges[larges <= ceiling].max()) if larges.max() > ceiling else ceiling
     usual = float(np.minimum(middles, ceiling or np.inf).mean()) or float(larges.max()) or 1.0
     return usual, ceiling or np.inf
 

@@ -8,7 +8,7 @@ from sklearn.base import clone
 
 from .._base import Array
 from .._data.dense import Vectors
-from .._data.kinds import kind_of
+from .._data.kinds import holds_documents, kind_of
 from .._data.strings import Strings
 from .._training.data import TrainingData
 from ..metrics import Mahalanobis, MetricLike
@@ -30,7 +30,7 @@ def metric_for(metric: Any, X: Any) -> MetricLike:
 def classifiers_metric(metric: Any, X: Any, classifier: Any) -> MetricLike:
     """The same for the classifier, which learns a table's metrics."""
     if is_auto(metric):
-        return Unlearned() if (kind := kind_of(X)) is Vectors else _METRICS[kind]
+        return Unlearned() if (kind := kind_of(X)) is Vectors or holds_documents(X) else _METRICS[kind]
     # Training rows must lie under the metric as new ones will, which a covariance of few rows does not allow.
     measure = as_metric(metric)
     if is_auto(classifier) and isinstance(measure, Mahalanobis) and is_auto(measure.shrinkage):

@@ -60,7 +60,9 @@ class Ensemble(Record):
         if self.votes is None:
             return self.fusion(inputs) + self._offsets
         ballots = self.votes.ballots(objects.values, n_jobs)
-        return self.votes.with_repeats(self.fusion(inputs + self.votes.inputs(ballots)), ballots) + self._offsets
+        if self.votes.is_input:
+            inputs.append(self.votes.log_tally(ballots))
+        return self.votes.with_repeats(self.fusion(inputs), ballots) + self._offsets
 
     @cached_property
     def _offsets(self) -> Array:

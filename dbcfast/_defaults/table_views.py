@@ -106,7 +106,8 @@ def design(study: Study, sources: Array, budget: int | None) -> Design:
     for view in (_CURVED, _SMOOTH):
         if _CURVED in fused.inputs and _SMOOTH in fused.inputs:
             without = _Fused.of({k: inputs for k, inputs in fused.inputs.items() if k != view}, cases)
-            fused = fused if fused.saves(without.loss - fused.loss, _VIEW_GAIN) else without
+            noise = np.log(fused.chances / without.chances).std() / np.sqrt(len(cases))
+            fused = fused if fused.saves(without.loss - fused.loss - noise / 2, _VIEW_GAIN) else without
     kept, idle = views[: 1 + (_CURVED in fused.inputs)], _SMOOTH not in fused.inputs
     return Design(kept, fused.fusion, votes, idle, study.offsets, study.class_weights, study.whole_unit)
 
@@ -133,16 +134,14 @@ def _with_votes(
 ) -> tuple[Votes | None, _Fused]:
     """The votes, if they pay for measuring every row, and the fusion with them."""
     votes, as_new, as_repeat = Votes.judged(metric, study, np.concatenate([some.examples for some in judges]))
-    voting = fused
+    needed = _VOTES_GAIN * max(1, len(study.data) / _USUAL_VOTERS)
     # With three folds, the metric has seen the judges. That does not decide which rows are repeats.
     if len(judges) == 1:
-        votes.is_input = True
-        voting = _Fused.of(fused.inputs | {_VOTES: votes.inputs(as_new)}, cases)
-    gain = fused.loss - voting.loss
-    if study.has_repeats:
-        gain += votes.learn_repeats(as_new, as_repeat, voting.chances, cases)
-    cost = max(1, len(study.data) / _USUAL_VOTERS)
-    return (votes, voting) if fused.saves(gain, cost * _VOTES_GAIN) else (None, fused)
+        voting = _Fused.of(fused.inputs | {_VOTES: [votes.log_tally(as_new)]}, cases)
+        votes.is_input = fused.saves(fused.loss - voting.loss, needed)
+        fused = voting if votes.is_input else fused
+    gain = votes.learn_repeats(as_new, as_repeat, fused.chances, cases) if study.has_repeats else 0
+    return votes if votes.is_input or fused.saves(gain, needed) else None, fused
 
 
 def _learn_curves(study: Study, sources: Array) -> list[Curved]:

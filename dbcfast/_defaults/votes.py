@@ -24,8 +24,9 @@ _VOTERS, _MOST_OWN = 10, 30
 _WIDTH = 0.25
 # Every class starts with the vote of a row at that usual distance.
 _FLOOR = np.exp(-1 / _WIDTH)
-# For repeats: the shares of that width to choose from, and how many votes the model's own opinion may be worth.
-_REPEAT_WIDTHS, _MODEL_VOTES = 3.0 ** np.arange(-5, 1), 3.0 ** np.arange(-5, 4)
+# For repeats: the shares of that width to choose from, the first for exact copies alone, and how many votes the
+# model's own opinion may be worth.
+_REPEAT_WIDTHS, _MODEL_VOTES = np.append(1e-9, 3.0 ** np.arange(-5, 1)), 3.0 ** np.arange(-5, 4)
 
 
 class Ballots(NamedTuple):
@@ -86,6 +87,8 @@ class Votes(Record):
                 own, total = np.sum(votes * (labels == cases.labels[:, None]), axis=1), votes.sum(axis=1)
                 mixed = (own + _MODEL_VOTES[:, None] * chances) / (total + _MODEL_VOTES[:, None])
                 row -= np.log(mixed) @ cases.row_weights
+        # A wider reach touches more new rows, and must clearly pay.
+        losses[1:] *= 1.005
         width, prior = np.unravel_index(losses.argmin(), losses.shape)
         self.repeat_width, self.model_votes = float(_REPEAT_WIDTHS[width] * self.width), float(_MODEL_VOTES[prior])
         return float(-2 * np.log(chances) @ cases.row_weights - losses.min()) / len(cases)
@@ -98,9 +101,9 @@ class Votes(Record):
         gaps, nearest = self._reference.against(self.metric.embed(as_floats(X), n_jobs), n_jobs).nearest(_VOTERS)
         return Ballots(gaps, self.labels[nearest], self.weights[nearest])
 
-    def inputs(self, ballots: Ballots) -> list[Array]:
-        """For the fusion."""
-        return [np.log(ballots.tally(self.width, self.n_classes) + _FLOOR)] if self.is_input else []
+    def log_tally(self, ballots: Ballots) -> Array:
+        """The input for the fusion."""
+        return np.log(ballots.tally(self.width, self.n_classes) + _FLOOR)
 
     def with_repeats(self, logits: Array, ballots: Ballots) -> Array:
         if self.repeat_width is None:

@@ -7,15 +7,16 @@ from typing import Any, Self
 
 import numpy as np
 from sklearn.base import ClassifierMixin
+from sklearn.metrics import accuracy_score
 from sklearn.utils import Tags
 from sklearn.utils.metaestimators import available_if
 
 from .._base import Array
 from .._base.memory import require_memory
 from .._base.model import State, atomic_fit
-from .._data.objects import Objects
+from .._data.objects import Objects, is_lazy
 from .._data.table import Table
-from .._data.targets import TargetReader, classes_of_stream
+from .._data.targets import TargetReader, classes_of_stream, encode_labels
 from .._defaults.choice import classifiers_metric, policy_for
 from .._defaults.ensemble import Ensemble
 from .._defaults.members import Member, trains_by_batches
@@ -143,14 +144,18 @@ class DissimilarityClassifier(ClassifierMixin, PrototypeEstimator):
         class_weights(self.class_weight, classes_of_stream(classes, earlier), None)
         if earlier is None:
             return self._start_stream(X, y, read_targets, sample_weight)
-        given: Any = super()._read_new(X) if self.encoder_ is None else Table.read_for(self, X, needs_types=True)
+        given: Any = (
+            super()._read_new(X)
+            if self.encoder_ is None
+            else Table.read_for(self, X, self.encoder_.columns, needs_types=True)
+        )
         targets = read_targets(y, len(given), sample_weight)
         stream = self.stream_ and self.stream_.with_batch(given, targets)
         learns_again = stream is not None and stream.is_due
         objects = given if self.encoder_ is None else self.encoder_(given, lenient=True)
         if self.encoder_ is not None:
             n_seen = self.classifier_.moments_.counts.sum()
-            warn_of_ignored(self._learned_map(), objects, self.encoder_.names, n_seen, learns_again)
+            warn_of_ignored(self._learned_map(), objects, self.encoder_.names, n_seen, stream)
         if stream is not None and learns_again:
             self.__dict__.update(vars(copy.copy(self)._learned_again(stream)))
         else:
@@ -175,7 +180,11 @@ class DissimilarityClassifier(ClassifierMixin, PrototypeEstimator):
 
     def _read_new(self, X: Any) -> Objects:
         self._fitted_view()
-        return super()._read_new(X) if self.encoder_ is None else self.encoder_(Table.read_for(self, X))
+        return (
+            super()._read_new(X)
+            if self.encoder_ is None
+            else self.encoder_(Table.read_for(self, X, self.encoder_.columns))
+        )
 
     def encode(self, X: Any) -> Array:
         """A table's features: the finite numbers that `prototypes_`, `linear_map_` and `metric_` refer to.
@@ -265,6 +274,16 @@ class DissimilarityClassifier(ClassifierMixin, PrototypeEstimator):
     def decision_function(self, X: Any) -> Array:
         """The classifier's scores: one for two classes, else one for each class."""
         return self._apply("decision_function", X)
+
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+        """The share of the objects, by weight, that get their label."""
+        if is_lazy(X):
+            from .._dask.mapping import mean_score
+
+            return mean_score(self, X, y, sample_weight)
+        labels = self.predict(X)
+        classes, codes = encode_labels(y, len(labels), min_classes=1)
+        return accuracy_score(classes[codes], labels, sample_weight=sample_weight)
 
     def explain(self, X: Any, k: int = 5) -> Explanation:
         """Why each object gets its label: its k nearest prototypes, and what every prototype contributes."""

@@ -53,16 +53,18 @@ class Stream(Record):
         return type(self)(self.batches, self.targets, n)
 
 
-def warn_of_ignored(linear_map: LinearMap, objects: Objects, names: list[str], n_seen: int, learns_again: bool) -> None:
+def warn_of_ignored(
+    linear_map: LinearMap, objects: Objects, names: list[str], n_seen: int, stream: Stream | None
+) -> None:
     """Tell of features that were constant in a fair sample, and now vary."""
     ignored = np.flatnonzero(np.isinf(linear_map.scale))
     if not len(ignored):
         return
     values = objects.values[:, ignored]
     varying = ignored[~np.isclose(values, linear_map.centre[ignored], rtol=1e-6, atol=1e-300).all(axis=0)]
-    if len(varying) and (n_seen >= _FAIR_SAMPLE or not learns_again):
+    if len(varying) and (n_seen >= _FAIR_SAMPLE or stream is None):
         listed = ", ".join(names[k] for k in varying[:5]) + ", ..." * (len(varying) > 5)
-        outcome = "The model is learned again with them." if learns_again else "Call fit on a fair sample to use them."
+        outcome = "They count from when the model is next learned again." if stream else "Call fit to use them."
         warnings.warn(
             f"Columns that were constant, and so ignored, have started to vary: {listed}. {outcome}", stacklevel=3
         )

@@ -18,6 +18,8 @@ _NEIGHBOURS = 12
 # All rows of a class are looked at only if this share of a few lies on a line.
 _PROBES, _COMMON = 24, 0.2
 _STRAIGHT = 1e-10
+# Every small number divides this one.
+_GRID = 5040
 # Fewer rows than this would be left of a class that really lies on a line, or on a grid.
 _FEWEST_ENDS = 10
 
@@ -38,6 +40,8 @@ def without_interpolations(data: TrainingSet) -> TrainingSet:
 
 def _interpolated(X: Array, n_jobs: int | None) -> Array:
     found, rows = np.zeros(len(X), bool), np.arange(len(X))
+    # Columns of whole numbers may have been rounded back, or copied from one end.
+    X = X[:, (np.rint(X) != X).any(axis=0)]
     if len(X) <= _NEIGHBOURS or X.shape[1] < 3:
         return found
     X = X.astype(np.float64)
@@ -62,7 +66,7 @@ def _lie_between(X: Array, rows: Array, n_jobs: int | None) -> Array:
         gaps, far
     )
     # On a grid, rows line up along one or two features, or at even steps.
-    steps = gaps / (gaps + far) * 5040
+    steps = gaps / (gaps + far + 1e-300) * _GRID
     is_off_grid = (np.count_nonzero(X[neighbours] != X[rows, None], axis=2) > 2) & (
         np.abs(steps - steps.round()) > 1e-3
     )

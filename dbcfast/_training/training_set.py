@@ -160,7 +160,8 @@ class TrainingSet:
         """Run a selector, under its own `metric`, `random_state` and `n_jobs` where it has them."""
         if selector.needs_labels and self.classes is None:
             raise ValueError(
-                f"{type(selector).__name__} needs labels: it requires y to be passed, but the target y is None."
+                f"{type(selector).__name__} needs labels: it requires y to be passed, but the target y is None, "
+                "or holds a regressor's values and no classes."
             )
         metric = getattr(selector, "metric", None)
         own = self if metric is None else self.under(metric)

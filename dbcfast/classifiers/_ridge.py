@@ -25,6 +25,7 @@ _FEWEST_JUDGES, _UNJUDGED_ALPHA = 10, 1e-2
 # Rows that are nearly equal in this many columns are nearly equal.
 _SKETCH_COLUMNS = 48
 _MOST_WEIGHT_RATIO = 30.0
+_FEW_WILD = 0.03
 
 
 def tempered(asked: Array, usual: Array) -> tuple[Array, Array]:
@@ -180,9 +181,12 @@ def _grouped(parts: list[tuple[Array, Targets]], class_weights: Array | None, sh
     """The distinct rows of a sample, and their groups."""
     features = np.concatenate([block for block, _ in parts])
     targets = Targets.concat([targets for _, targets in parts]).times(class_weights)
-    if not (is_weighed := targets.row_weights > 0).all():
-        features, targets = features[is_weighed], targets.take(is_weighed)
     sketch = features[:, :: -(-features.shape[1] // _SKETCH_COLUMNS)].astype(np.float64)
+    # A wild object is at the ceiling from every prototype but itself. Its huge error must not choose the model.
+    is_wild = np.sum(sketch != np.median(sketch, axis=1, keepdims=True), axis=1) <= 1
+    has_say = (targets.row_weights > 0) & ~(is_wild & (is_wild.mean() < _FEW_WILD))
+    if not has_say.all():
+        features, sketch, targets = features[has_say], sketch[has_say], targets.take(has_say)
     repeats = Repeats.of(fingerprints(sketch), targets)
     sketch = sketch[repeats.rows] - np.median(sketch[repeats.rows], axis=0)
     spreads = np.abs(sketch).mean(axis=0)

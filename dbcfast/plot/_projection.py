@@ -25,9 +25,13 @@ def project(estimator: Any, X: Any, y: Any) -> tuple[Array, Array, tuple[str, st
         metric = TrainingSet.from_input(X, y, estimator.input_metric() or "euclidean").metric
     else:
         metric = estimator.metric_
-    objects = check_features(estimator, X, metric.check) if metric.has_features else metric.check(X, "X")
+    names = column_names(X)
+    if getattr(estimator, "encoder_", None) is not None:
+        objects, names = estimator.encode(X), names and estimator.encoded_names_.tolist()
+    else:
+        objects = check_features(estimator, X, metric.check) if metric.has_features else metric.check(X, "X")
     if metric.has_features and objects.shape[1] == 2:
-        first, second = map(str, column_names(X) or ["Feature 0", "Feature 1"])
+        first, second = map(str, names or ["Feature 0", "Feature 1"])
         return as_floats(objects), estimator.prototypes_, (first, second)
     if isinstance(metric, Mahalanobis) and not metric.symmetric:
         # Under class Mahalanobis each class has its own geometry, so no one picture can show it.

@@ -7,6 +7,7 @@ from sklearn.utils import Tags
 
 from .._base import Array
 from .._data.dense import as_finite
+from .._data.objects import is_lazy
 from .._training.training_set import TrainingSet
 from ..metrics import MetricLike
 from ..metrics._unlearned import Unmeasured
@@ -51,7 +52,8 @@ class Random(BudgetSelector):
         try:
             as_finite(X)
         except (TypeError, ValueError):
-            if len(getattr(X, "shape", ())) == 2 and min(X.shape) and getattr(X, "dtype", None) != np.complex128:
+            shape = np.array(X, object).shape if isinstance(X, list) else getattr(X, "shape", ())
+            if not is_lazy(X) and len(shape) == 2 and min(shape) and getattr(X, "dtype", None) != np.complex128:
                 return Unmeasured()
         return super()._usual_metric(X)
 

@@ -4,10 +4,13 @@ import os
 
 import cloudpickle
 import dask.array as da
+import dask.dataframe as dd
 import numpy as np
+import pandas as pd
 import pytest
 from distributed import Client, LocalCluster
 from numpy.testing import assert_allclose, assert_array_equal
+from problems import raw_table
 from sklearn import config_context
 from sklearn.datasets import make_classification
 from sklearn.svm import SVC
@@ -165,11 +168,47 @@ def test_a_worker_that_dies_during_fit_changes_nothing(client, problem, tmp_path
     assert_allclose(model.predict_proba(X_test), expected, atol=1e-9)
 
 
+@pytest.mark.parametrize("history", ["plain", "shuffled", "merged", "filtered"])
+def test_a_frame_is_read_together_with_its_labels(client, history):
+    table, y = raw_table(1500)
+    frame = dd.from_pandas(
+        table[:1200].assign(label=y[:1200], row=range(1200), weight=np.arange(1200) % 3), npartitions=4
+    )
+    regions = dd.from_pandas(pd.DataFrame({"visits": range(30), "region": list("ab") * 15}), npartitions=3)
+    frame = {
+        "plain": lambda: frame,
+        "shuffled": lambda: frame.shuffle("town"),
+        "merged": lambda: frame.merge(regions, on="visits", broadcast=False),
+        "filtered": lambda: frame[frame["row"] >= 400],
+    }[history]()
+    model = DissimilarityClassifier().fit(frame[list(table)], frame["label"], frame["weight"])
+    assert model.feature_names_in_.tolist() == list(table)
+    assert model.score(table[1200:], y[1200:]) > 0.85
+    assert model.score(frame[list(table)], frame["label"], frame["weight"]) > 0.9
+    for method in (model.predict, model.predict_proba):
+        assert_array_equal(method(dd.from_pandas(table[1200:], npartitions=2)).compute(), method(table[1200:]))
+
+
+def test_weights_on_dask_are_those_in_memory(client, problem):
+    X, y, X_test, _ = problem
+    weights = np.arange(len(X)) % 4 * (np.arange(len(X)) > 700)
+    model = DissimilarityClassifier("cityblock", Given(X[::99]), classifier=RegularizedLDA(), class_weight="balanced")
+    expected = model.fit(X, y, weights).predict_proba(X_test)
+    for held in (weights, da.from_array(weights, 450)):
+        assert_allclose(model.fit(*lazy(X, y), held).predict_proba(X_test), expected, atol=1e-8)
+
+
+def test_copies_in_other_partitions_do_not_make_the_default_sure(client, rng):
+    X, y = rng.normal(size=(1500, 8)), rng.integers(2, size=500)
+    model = DissimilarityClassifier().fit(da.from_array(np.tile(X[:500], (3, 1)), (500, 8)), np.tile(y, 3))
+    assert model.predict_proba(X[500:]).max(axis=1).mean() < 0.6
+
+
 def test_refusals(client, problem):
     X, y = problem[:2]
     spoilt = X.copy()
-    spoilt[1203, 1] = np.nan
-    with pytest.raises(ValueError, match=r"starts at row 1200 contains NaN or infinity in row 3"):
+    spoilt[1203, 1] = np.inf
+    with pytest.raises(ValueError, match=r"starts at row 1200 contains infinity in row 3"):
         DissimilarityClassifier().fit(*lazy(spoilt, y))
     with pytest.raises(ValueError, match="never gathered"):
         DissimilarityClassifier(classifier=SVC()).fit(*lazy(X, y))

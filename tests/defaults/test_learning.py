@@ -6,7 +6,8 @@ from sklearn.metrics import log_loss
 from sklearn.neighbors import KNeighborsClassifier
 
 from dbcfast import DissimilarityClassifier, pairwise
-from dbcfast._defaults.map_learning import MIX, WEIGH, _Loss, _Rows, _scalings
+from dbcfast._defaults.map_learning import MIX, WEIGH, _Loss, _Rows
+from dbcfast._defaults.scaling import scalings
 from dbcfast.prototypes import CNN, TrainingSet
 
 
@@ -24,7 +25,8 @@ def held_out_accuracy(X, y, **parameters):
 def test_the_gradient_matches_finite_differences(rng, descent, n_features, class_weights):
     X, y = rng.normal(size=(90, n_features)), np.arange(90) % 3
     X[:, 0] += y
-    rows = _Rows.of(TrainingSet.from_input(X, y, "euclidean"), _scalings(X)[0], class_weights)
+    weights = None if class_weights is None else class_weights[y]
+    rows = _Rows.of(TrainingSet.from_input(X, y, "euclidean", sample_weight=weights), scalings(X)[0])
     loss = _Loss(descent, rows, rows.k_means(9).objects)
     steps = rng.normal(size=loss.ends[-1]) / 30
     gradient = loss(steps)[1]
@@ -100,10 +102,11 @@ def test_units_offsets_and_constant_features_do_not_matter(prototypes):
 
 
 def test_thousands_of_features(rng):
-    y = np.arange(160) // 2 % 2
-    X = rng.normal(size=(160, 3000))
+    y = np.arange(1080) % 2
+    X = rng.normal(size=(1080, 3000))
     X[:, :40] += 1.2 * y[:, None]
-    assert held_out_accuracy(X * np.logspace(-3, 3, 3000), y) > 0.95
+    X *= np.logspace(-3, 3, 3000)
+    assert DissimilarityClassifier().fit(X[:80], y[:80]).score(X[80:], y[80:]) > 0.95
 
 
 @pytest.mark.parametrize("prototypes", ["auto", 1, 20])
@@ -131,7 +134,8 @@ def test_a_class_of_one_row_in_a_thousand_is_found(rng):
     y = np.repeat([0, 1, 2], [4000, 3992, 8])
     centres = np.array([[0, 0, 0], [2, 0, 0], [1, 6, 0]])
     model = DissimilarityClassifier().fit(centres[y] + rng.normal(size=(8000, 3)), y)
-    assert np.sum(model.prototype_labels_ == 2) == 8
+    # A third of the rows are kept back to judge, and all its others are prototypes.
+    assert np.sum(model.prototype_labels_ == 2) in (5, 6)
     assert np.mean(model.predict(centres[2] + rng.normal(size=(200, 3))) == 2) > 0.8
 
 

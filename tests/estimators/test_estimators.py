@@ -39,7 +39,13 @@ every_kind = pytest.mark.parametrize("kind", KINDS)
         DissimilaritySpace(),
         DissimilaritySpace("mahalanobis", "all"),
         DissimilaritySpace("precomputed"),
-    ]
+        DissimilarityClassifier("euclidean"),
+    ],
+    expected_failed_checks=lambda model: (
+        {"check_sample_weight_equivalence_on_dense_data": "A selector sees rows, not their weights."}
+        if isinstance(model.prototypes, KCentres)
+        else {}
+    ),
 )
 def test_scikit_learns_checks(estimator, check):
     check(estimator)
@@ -147,7 +153,7 @@ def test_feature_names_and_set_output(frame):
     model = make_sampling_pipeline(CNN(), DissimilarityClassifier()).fit(X, GRAPES)[-1]
     assert model.feature_names_in_.tolist() == ["width", "height"]
     with pytest.raises(ValueError, match="same order"):
-        model.predict(X[["height", "width"]])
+        space.transform(X[["height", "width"]])
 
 
 @pytest.mark.parametrize(
@@ -229,6 +235,13 @@ def test_inside_meta_estimators():
     serial, parallel = (GridSearchCV(searched, grid, cv=2, n_jobs=n).fit(WINE, GRAPES).cv_results_ for n in (1, 2))
     assert_array_equal(parallel["mean_test_score"], serial["mean_test_score"])
     assert len(set(serial["mean_test_score"])) > 2
+
+
+@pytest.mark.parametrize("rows", [slice(None), slice(100)], ids=["three classes", "two classes"])
+@pytest.mark.parametrize("metric", ["auto", "cosine"])
+def test_log_probabilities(rows, metric):
+    model = DissimilarityClassifier(metric).fit(WINE[rows], GRAPES[rows])
+    assert_allclose(model.predict_log_proba(WINE), np.log(model.predict_proba(WINE)), atol=1e-12)
 
 
 def test_partial_fit_adds_up_to_fit_and_keeps_its_prototypes():

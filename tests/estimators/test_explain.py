@@ -11,9 +11,11 @@ Y = np.array(["setosa", "versicolor", "virginica"])[CODES]
 
 
 @pytest.mark.parametrize("rows", [slice(None), slice(50, None)], ids=["three classes", "two classes"])
-@pytest.mark.parametrize("parameters", [{}, {"metric": "cityblock", "classifier": RegularizedLDA()}], ids=str)
+@pytest.mark.parametrize(
+    "parameters", [{}, {"prototypes": "auto"}, {"metric": "cityblock", "classifier": RegularizedLDA()}], ids=str
+)
 def test_the_margin_is_the_log_odds(rows, parameters):
-    model = DissimilarityClassifier(prototypes=12, **parameters).fit(X[rows], Y[rows])
+    model = DissimilarityClassifier(**{"prototypes": 12} | parameters).fit(X[rows], Y[rows])
     why, probabilities = model.explain(X[rows], k=3), model.predict_proba(X[rows])
     second, first = np.sort(probabilities)[:, -2:].T
     np.testing.assert_array_equal(why.labels, model.predict(X[rows]))
@@ -42,6 +44,14 @@ def test_a_contribution_is_what_the_log_odds_lose_when_that_dissimilarity_is_usu
     for prototype in range(8):
         lost = log_odds(objects) - log_odds(np.where(np.arange(8) == prototype, usual, objects))
         np.testing.assert_allclose(why.contributions[:, prototype], lost, atol=1e-8)
+
+
+def test_the_contributions_of_fused_views_leave_the_same_baseline_for_every_object(rng):
+    rows = rng.normal(size=(400, 4))
+    model = DissimilarityClassifier().fit(rows, (rows[:, 0] > 0.5) | (rows[:, 1:].sum(axis=1) > 1))
+    assert len(model.ensemble_.active) == 2
+    why = model.explain(rows + 0.1)
+    assert np.ptp(why.baselines[why.labels]) < 1e-3 < np.ptp(why.margins[why.labels])
 
 
 def test_other_classifiers_give_only_the_nearest_prototypes():

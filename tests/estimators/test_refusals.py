@@ -4,8 +4,10 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy import sparse
+from sklearn.neighbors import KNeighborsClassifier
 
 from dbcfast import DissimilarityClassifier, DissimilaritySpace, nearest, pairwise
+from dbcfast.classifiers import RegularizedLDA
 from dbcfast.metrics import DTW, NAMES, Hausdorff, Mahalanobis, Minkowski
 from dbcfast.prototypes import CNN, VQ, Given
 
@@ -125,7 +127,15 @@ def test_bad_values_from_a_callable(value):
         (lambda: DissimilarityClassifier(prototypes=Given([8])).fit(X, Y), "between 0 and 7"),
         (lambda: DissimilarityClassifier("mahalanobis", Given(X)).fit(X, Y), "label for each prototype"),
         (lambda: DissimilarityClassifier("precomputed").fit(pairwise(X), Y).predict(X), "3 features.*8"),
-        (lambda: DissimilarityClassifier().fit(X, Y).predict(X * 1e300), "so far from the training data"),
+        (
+            lambda: DissimilarityClassifier("sqeuclidean", classifier=RegularizedLDA()).fit(X, Y).predict(X * 1e300),
+            "so far from the training data",
+        ),
+        (lambda: DissimilarityClassifier().set_params(classifier__alpha=1), "classifier is 'auto'.*LeaveOneOutRidge"),
+        (lambda: DissimilarityClassifier().fit(X, Y, [1] * 7), r"sample_weight must have shape \(8,\)"),
+        (lambda: DissimilarityClassifier().fit(X, Y, [1] * 5 + [-1] * 3), "not negative.*row 5"),
+        (lambda: DissimilarityClassifier().fit(X, Y, [0] * 8), "zero for every object"),
+        (lambda: DissimilarityClassifier(classifier=KNeighborsClassifier()).fit(X, Y, [2] * 8), "no sample_weight"),
         (lambda: DissimilarityClassifier("sqeuclidean").fit(X * 1e200, Y), "too large for float64"),
         (lambda: DissimilaritySpace(prototypes=CNN()).fit(X), "CNN needs labels"),
     ],

@@ -277,13 +277,16 @@ def test_refusals_leave_the_selector_as_it_was(selector):
     fitted = fresh(selector).fit(X, y)
     before = dict(vars(fitted))
     cases = [
-        (np.where(np.arange(len(X))[:, None] == 4, np.nan, X), y, "row 4"),
         (np.ma.masked_greater(X, 1), y, "masked"),
         (X + 1j, y, "[Cc]omplex"),
-        (sparse.csr_array(X), y, "toarray"),
         (X, y[1:], "inconsistent"),
         (X, y + 0.5, "continuous"),
     ]
+    if not isinstance(selector, prototypes.Random):  # It measures nothing, and takes any table.
+        cases += [
+            (np.where(np.arange(len(X))[:, None] == 4, np.nan, X), y, "row 4"),
+            (sparse.csr_array(X), y, "toarray"),
+        ]
     for objects, labels, message in cases + [(X, 0 * y, "one class")] * selector.needs_labels:
         with pytest.raises((TypeError, ValueError), match=message):
             fitted.fit(objects, labels)

@@ -1,0 +1,188 @@
+"""The default is not misled by repeats, wild values, weights or the start of a stream."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from imblearn.over_sampling import SMOTE, RandomOverSampler
+from numpy.testing import assert_allclose, assert_array_equal
+from problems import problem, raw_table
+from sklearn.datasets import load_digits
+from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import log_loss
+
+from dbcfast import DissimilarityClassifier, pairwise
+from dbcfast.metrics import DTW, Mahalanobis
+
+DIGITS, NUMBERS = load_digits(return_X_y=True)
+OLD, NEW = (DIGITS[::2], NUMBERS[::2]), (DIGITS[1::2], NUMBERS[1::2])
+SETTINGS = [{}, {"prototypes": 100}, {"metric": "euclidean"}]
+each_setting = pytest.mark.parametrize("settings", SETTINGS, ids=str)
+
+
+def blobs(rng, n, share=0.5):
+    y = (rng.random(n) < share).astype(int)
+    return rng.normal(size=(n, 10)) + 1.2 * np.outer(y, np.arange(10) < 2), y
+
+
+def excess_loss(rng, model, X, y):
+    """Its log loss on new blobs, over that of the true probabilities."""
+    new, labels = blobs(rng, 3000)
+    truth = 1 / (1 + np.exp(1.44 - 1.2 * new[:, :2].sum(axis=1)))
+    return log_loss(labels, model.fit(X, y).predict_proba(new)) - log_loss(labels, truth)
+
+
+@each_setting
+def test_noisy_classes_are_as_well_served_as_by_logistic_regression(rng, settings):
+    (X, y), new = blobs(rng, 1500), blobs(rng, 5000)
+    assert DissimilarityClassifier(**settings).fit(X, y).score(*new) > LogisticRegression().fit(X, y).score(*new) - 0.01
+
+
+@pytest.mark.parametrize("settings", [*SETTINGS, {"metric": DTW(0)}], ids=str)
+@pytest.mark.parametrize(("copies", "noise"), [(2, 0), (9, 0), (3, 0.02), (5, 0.1)])
+def test_repeated_rows_do_not_make_it_sure(rng, settings, copies, noise):
+    X, y = blobs(rng, 200)
+    X = np.repeat(X, copies, axis=0) + noise * rng.normal(size=(200 * copies, 10))
+    assert excess_loss(rng, DissimilarityClassifier(**settings), X, np.repeat(y, copies)) < 0.06
+
+
+@each_setting
+@pytest.mark.parametrize("sampler", [SMOTE, RandomOverSampler])
+def test_nor_does_oversampling(rng, settings, sampler):
+    X, y = sampler(random_state=0).fit_resample(*blobs(rng, 1000, share=0.1))
+    assert excess_loss(rng, DissimilarityClassifier(**settings), X, y) < 0.06
+
+
+def test_smote_is_seen_through_columns_that_it_rounds(rng):
+    X, y = blobs(rng, 1500, share=0.1)
+    flags = pd.DataFrame(rng.random((3000, 4)) < 0.3, columns=list("abcd"))
+    X, y = SMOTE(random_state=0).fit_resample(pd.DataFrame(X).add_prefix("x").join(flags), y)
+    new, labels = blobs(rng, 3000)
+    assert (
+        log_loss(
+            labels, DissimilarityClassifier().fit(X, y).predict_proba(pd.DataFrame(new).add_prefix("x").join(flags))
+        )
+        < 0.6
+    )
+
+
+def test_repeated_strings_with_random_labels(rng):
+    words, y = ["".join(letters) for letters in rng.choice(list("abcdef"), (500, 8))], rng.integers(2, size=200)
+    model = DissimilarityClassifier().fit(words[:200] * 2, np.tile(y, 2))
+    assert model.predict_proba(words[200:]).max(axis=1).mean() < 0.6
+
+
+@pytest.mark.parametrize("metric", ["auto", "euclidean"])
+@pytest.mark.parametrize("n_bits", [2, 6])
+def test_a_few_discrete_columns_are_learned_by_heart(rng, metric, n_bits):
+    X = rng.integers(2, size=(1500, n_bits))
+    y = X.sum(axis=1) % 2
+    assert log_loss(y[1000:], DissimilarityClassifier(metric).fit(X[:1000], y[:1000]).predict_proba(X[1000:])) < 0.1
+
+
+def test_a_repeat_takes_after_its_like_and_a_new_row_does_not(rng):
+    X, y = rng.normal(size=(700, 8)), rng.integers(2, size=700)
+    model = DissimilarityClassifier().fit(np.vstack([X[:400], X[:150]]), np.append(y[:400], y[:150]))
+    assert model.score(X[150:400], y[150:400]) > 0.95
+    assert model.predict_proba(X[400:]).max(axis=1).mean() < 0.6
+
+
+@pytest.mark.parametrize("prototypes", ["auto", 64])
+@pytest.mark.parametrize("harm", ["wild row", "sentinels", "long tails"])
+def test_wild_values(rng, harm, prototypes):
+    X = np.hstack([DIGITS, rng.standard_cauchy((len(DIGITS), 10))]) if harm == "long tails" else DIGITS.copy()
+    if harm == "wild row":
+        X[4] = 1e12
+    elif harm == "sentinels":
+        X[rng.random(X.shape) < 0.003] = -9999
+    model = DissimilarityClassifier(prototypes=prototypes).fit(X[::2], NUMBERS[::2])
+    assert model.score(X[1::2], NUMBERS[1::2]) > 0.96
+    assert np.isfinite(model.predict_log_proba(X[:50] * 1e290)).all()
+
+
+def test_one_far_object_in_a_given_matrix_a_series_or_a_vector():
+    D, new, y = pairwise(OLD[0][:300]), pairwise(NEW[0], OLD[0][:300]), OLD[1][:300]
+    expected = DissimilarityClassifier("precomputed").fit(D, y).score(new, NEW[1])
+    D[3] = D[:, 3] = new[:, 3] = 1e9
+    assert DissimilarityClassifier("precomputed").fit(D, y).score(new, NEW[1]) > expected - 0.01
+    X = OLD[0][:300].copy()
+    X[3, 20] = 1e9
+    for metric in (DTW(0), "euclidean"):
+        assert DissimilarityClassifier(metric).fit(X, y).score(*NEW) > expected - 0.02
+
+
+@each_setting
+def test_a_huge_weight_moves_the_odds_and_spoils_nothing(settings):
+    by_class = DissimilarityClassifier(class_weight={0: 1e4}, **settings).fit(*OLD)
+    by_row = DissimilarityClassifier(**settings).fit(*OLD, sample_weight=np.where(OLD[1] == 0, 1e4, 1))
+    for model in (by_class, by_row):
+        assert model.score(*NEW) > 0.88
+        assert np.mean(model.predict(NEW[0]) == 0) > np.mean(NEW[1] == 0)
+
+
+@pytest.mark.parametrize("settings", [*SETTINGS, {"class_weight": "balanced"}], ids=str)
+def test_a_weight_is_a_number_of_copies_in_any_unit(rng, settings):
+    (X, y), weights, new = blobs(rng, 300, 0.3), rng.integers(4, size=300), blobs(rng, 100)[0]
+    model = DissimilarityClassifier(**settings)
+    expected = model.fit(np.repeat(X, weights, axis=0), np.repeat(y, weights)).predict_proba(new)
+    assert_allclose(model.fit(X, y, weights).predict_proba(new), expected, atol=1e-3)
+    assert_allclose(model.fit(X, y, weights * 1e-9).predict_proba(new), expected, atol=0.05)
+
+
+def test_indices_count_the_rows_that_weigh_nothing():
+    X, y, metric = problem("strings")
+    model = DissimilarityClassifier(metric).fit(X, y, np.arange(60) >= 10)
+    assert_array_equal(model.prototype_indices_, np.arange(10, 60))
+
+
+@pytest.mark.parametrize("covariance", ["class", "pooled"])
+def test_mahalanobis_with_few_rows_for_each_feature(rng, covariance):
+    y = np.arange(500) % 2
+    X = rng.normal(size=(500, 1000)) + rng.normal(size=(500, 20)) @ rng.normal(0, 0.15, (20, 1000))
+    X[:, :50] += 0.9 * y[:, None]
+    ours, plain = (DissimilarityClassifier(m).fit(X[:100], y[:100]) for m in (Mahalanobis(covariance), "euclidean"))
+    assert ours.score(X[100:], y[100:]) > plain.score(X[100:], y[100:]) - 0.05
+
+
+@pytest.mark.parametrize("metric", ["auto", "euclidean"])
+def test_a_thousand_classes(rng, metric):
+    centres, y = rng.normal(size=(1000, 20)), np.repeat(np.arange(1000), 3)
+    model = DissimilarityClassifier(metric).fit(centres[y] + rng.normal(0, 0.3, (3000, 20)), y)
+    assert model.score(centres + rng.normal(0, 0.3, centres.shape), np.arange(1000)) > 0.98
+
+
+@pytest.mark.filterwarnings("ignore:Columns that were constant")
+@pytest.mark.parametrize("metric", ["auto", "euclidean"])
+@pytest.mark.parametrize(("first", "by_class"), [(1, False), (32, False), (32, True)])
+def test_a_stream_may_start_small_or_sorted(metric, first, by_class):
+    order = np.argsort(OLD[1], kind="stable") if by_class else np.arange(len(OLD[1]))
+    model = DissimilarityClassifier(metric)
+    for rows in np.split(order, range(first, len(order), 150)):
+        model.partial_fit(OLD[0][rows], OLD[1][rows], range(10)).predict(NEW[0][:2])
+    assert model.score(*NEW) > DissimilarityClassifier(metric).fit(*OLD).score(*NEW) - 0.015
+
+
+def test_streams_of_raw_frames_and_of_strings():
+    for X, y in (raw_table(300), problem("strings")[:2]):
+        model = DissimilarityClassifier()
+        for rows in (slice(1), slice(1, 8), slice(8, None)):
+            model.partial_fit(X[rows], y[rows], np.unique(y))
+        assert_allclose(model.predict_proba(X), DissimilarityClassifier().fit(X, y).predict_proba(X), atol=1e-9)
+
+
+def test_an_old_stream_keeps_no_rows_and_tells_of_a_column_that_wakes(rng):
+    X, y = blobs(rng, 3000)
+    X[:2600, 4] = 7
+    model = DissimilarityClassifier().partial_fit(X[:1200], y[:1200], [0, 1]).partial_fit(X[1200:2600], y[1200:2600])
+    assert model.stream_ is None
+    with pytest.warns(UserWarning, match="started to vary: x4. Call fit"):
+        model.partial_fit(X[2600:], y[2600:])
+
+
+@each_setting
+def test_copies_in_a_stream_do_not_make_it_sure(rng, settings):
+    X, y = blobs(rng, 1300)
+    model = DissimilarityClassifier(**settings)
+    for _ in range(4):
+        model.partial_fit(X, y, [0, 1])
+    new, labels = blobs(rng, 3000)
+    assert log_loss(labels, model.predict_proba(new)) < 0.52
