@@ -1,6 +1,7 @@
 """Build the compiled core: each Cython file once, and the vector kernels once for each instruction set."""
 
 import os
+import shutil
 import sys
 import sysconfig
 from pathlib import Path
@@ -9,6 +10,9 @@ import numpy as np
 from Cython.Build import cythonize
 from setuptools import Extension, setup
 from setuptools.command.build_ext import build_ext
+
+if sysconfig.get_config_var("Py_GIL_DISABLED"):
+    raise SystemExit("dbcfast is built on Python's stable ABI, which free-threaded Python does not have.")
 
 CORE = Path("dbcfast/_core")
 WINDOWS = sys.platform == "win32"
@@ -47,13 +51,22 @@ def extension(source: Path) -> Extension:
     )
 
 
+def find_clang_cl(msvc: Path) -> str:
+    """Visual Studio keeps it in VC/Tools/Llvm, beside its own compiler. That is on the path only in its prompts."""
+    folders = [str(parent / "Llvm" / "x64" / "bin") for parent in msvc.parents if parent.name == "Tools"]
+    found = shutil.which("clang-cl") or shutil.which("clang-cl", path=os.pathsep.join(folders))
+    if found is None:
+        raise SystemExit("dbcfast needs clang-cl. Add 'C++ Clang tools for Windows' in the Visual Studio Installer.")
+    return found
+
+
 class BuildCore(build_ext):
     def build_extensions(self) -> None:
         self.parallel = os.cpu_count()
         if WINDOWS:
             # MSVC has no vector extensions. clang-cl takes its options and links with its libraries.
             self.compiler.initialize()
-            self.compiler.cc = os.getenv("CC", "clang-cl")
+            self.compiler.cc = os.getenv("CC") or find_clang_cl(Path(self.compiler.cc))
         super().build_extensions()
 
 

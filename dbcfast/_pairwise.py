@@ -98,12 +98,12 @@ def nearest(
 
 
 def _bind(X: Any, Y: Any, metric: MetricLike, n_jobs: int | None) -> tuple[Dissimilarities, Array, Array]:
-    measure = as_metric(metric)
-    rows = columns = measure.check(X, "X")
-    if Y is not None and Y is not X:
-        columns = measure.check(Y, "Y")
-        if rows is not X and measure.has_features:
-            check_same_features(X, Y)
+    if isinstance(Y, str) or callable(Y):
+        raise TypeError(f"The second argument is Y, the other objects. To choose a metric, write metric={Y!r:.60}.")
+    measure, sides = as_metric(metric)._read_together({"X": X} if Y is None or Y is X else {"X": X, "Y": Y})
+    rows, columns = sides[0], sides[-1]
+    if rows is not X and rows is not columns and measure.has_features:
+        check_same_features(X, Y)
     return measure.fitted(columns).bind(rows, columns, None, n_jobs), rows, columns
 
 

@@ -14,6 +14,7 @@ from ._data.categories import Category
 from ._data.coder import Coder
 from ._data.effects import Effects
 from ._data.encoder import Encoder
+from ._data.given import Origin
 from ._data.targets import Targets
 from ._defaults.ensemble import Ensemble
 from ._defaults.fusion import Fusion
@@ -29,15 +30,14 @@ from .classifiers._ridge import ViewRidge
 from .metrics._angles import Correlation, Cosine
 from .metrics._curved import Curved
 from .metrics._embedded import Mapped
-from .metrics._function import Function
 from .metrics._linear_map import LinearMap
 from .metrics._norms import Hamming, Median, SquaredEuclidean
 from .metrics._precomputed import Precomputed
 from .metrics._strings import Levenshtein
 
-PRIVATE = [ClassMoments, Correlation, Cosine, Function, Hamming, Levenshtein, LinearMap, Mapped, Median, Member]
+PRIVATE = [ClassMoments, Correlation, Cosine, Hamming, Levenshtein, LinearMap, Mapped, Median, Member]
 PRIVATE += [Precomputed, SquaredEuclidean, View, Category, Curved, Effects, Encoder, Ensemble, Fusion, Stream]
-PRIVATE += [Coder, Targets, ViewRidge, Votes]
+PRIVATE += [Coder, Origin, Targets, ViewRidge, Votes]
 
 # Format 1 named each class by its file at the time.
 _FORMAT_1 = {

@@ -9,7 +9,7 @@ from ._base import Array
 from ._base.memory import require_memory, row_blocks
 from ._base.parameters import check_choice, check_count
 from ._data.dense import as_matrix
-from ._data.given import as_dissimilarities
+from ._data.given import as_square
 from .reduction._gram import centred_gram
 
 __all__ = [
@@ -25,7 +25,7 @@ _SAMPLED_TRIANGLES = 1_000_000
 
 
 def _scaled_spectrum(D: Any) -> tuple[Array, float]:
-    gram, scale, noise = centred_gram(as_dissimilarities(D, square=True))
+    gram, scale, noise = centred_gram(as_square(D))
     values = np.linalg.eigvalsh(gram)[::-1]
     return np.where(np.abs(values) > noise, values, 0.0), scale
 
@@ -99,7 +99,7 @@ def triangle_violations(D: Any, *, exact_up_to: int = 1000, random_state: Any = 
     >>> triangle_violations([[0, 1, 3, 2], [1, 0, 1, 2], [3, 1, 0, 2], [2, 2, 2, 0]])
     0.25
     """
-    matrix = as_dissimilarities(D, square=True)
+    matrix = as_square(D)
     n = len(matrix)
     slack = 1 - 16 * np.finfo(matrix.dtype).eps
     if n > max(check_count(exact_up_to, "exact_up_to", 0), 2):
@@ -135,7 +135,7 @@ def asymmetry(D: Any) -> float:
     >>> asymmetry([[0, 1], [3, 0]])
     0.5
     """
-    matrix = as_dissimilarities(D, square=True)
+    matrix = as_square(D)
     n = len(matrix)
     total = 0.0
     for block in row_blocks(n, 8 * n):
@@ -171,14 +171,14 @@ def symmetrize(D: Any, method: str = "mean") -> Array:
     """
     combine: dict[str, Any] = {"mean": _midpoint, "min": np.minimum, "max": np.maximum}
     check_choice(method, "method", tuple(combine))
-    matrix = as_dissimilarities(D, square=True)
+    matrix = as_square(D)
     result = _empty_like(matrix)
     for block in row_blocks(len(matrix), matrix[0].nbytes):
         result[block] = combine[method](matrix[block], matrix[:, block].T)
     return result
 
 
-def from_similarities(S: Any) -> Array:
+def from_similarities(S: Any, training: Any = None, own: Any = None) -> Array:
     """Turn similarities into the dissimilarities ``sqrt(s_ii + s_jj - s_ij - s_ji)``.
 
     For a kernel matrix these are the distances in its feature space. A pair that is more alike than its members are to
@@ -186,28 +186,39 @@ def from_similarities(S: Any) -> Array:
 
     Parameters
     ----------
-    S : array-like of shape (n, n)
-        Similarities, of any sign. They need not be symmetric.
+    S : array-like of shape (n, n), or (new objects, n) with `training`
+        Similarities, of any sign. They need not be symmetric. For new objects, s_ji is taken to be s_ij.
+    training : array-like of shape (n, n), optional
+        The training objects' similarities, if S holds those of new objects to them.
+    own : array-like of shape (new objects,), optional
+        Each new object's similarity to itself. It is needed unless that is the same for all training objects.
 
     Returns
     -------
-    ndarray of shape (n, n)
-        Exactly symmetric, with a zero diagonal.
+    ndarray of the shape of S
+        Without `training`, it is exactly symmetric, with a zero diagonal.
 
     Examples
     --------
     >>> from_similarities([[5, 0], [0, 4]]).tolist()
     [[0.0, 3.0], [3.0, 0.0]]
+    >>> from_similarities([[0.5, 1]], training=[[1, 0], [0, 1]]).tolist()
+    [[1.0, 0.0]]
     """
     matrix = as_matrix(S, "S")
-    if matrix.shape[0] != matrix.shape[1]:
-        raise ValueError(f"S must be a square matrix of similarities, but its shape is {matrix.shape}.")
-    own = matrix.diagonal().astype(np.float64)
-    tolerance = np.sqrt(np.finfo(matrix.dtype).eps)
+    square = matrix if training is None else as_matrix(training, "training")
+    if not square.shape[0] == square.shape[1] == matrix.shape[1]:
+        raise ValueError(
+            f"S must be a square matrix of similarities, or have a column for each object of a square `training`, "
+            f"but its shape is {matrix.shape}."
+        )
+    theirs, tolerance = square.diagonal().astype(np.float64), np.sqrt(np.finfo(matrix.dtype).eps)
+    own = theirs if training is None else _own_similarities(own, theirs, len(matrix), tolerance)
     result = _empty_like(matrix)
-    for block in row_blocks(len(matrix), 8 * len(matrix)):
-        halves = _midpoint(own[block, None] - matrix[block], own - matrix[:, block].T)
-        impossible = halves < -tolerance * _midpoint(np.abs(own[block, None]), np.abs(own))
+    for block in row_blocks(len(matrix), 8 * len(theirs)):
+        back = matrix[:, block].T if training is None else matrix[block]
+        halves = _midpoint(own[block, None] - matrix[block], theirs - back)
+        impossible = halves < -tolerance * _midpoint(np.abs(own[block, None]), np.abs(theirs))
         if impossible.any():
             i, j = np.argwhere(impossible)[0] + (block.start, 0)
             raise ValueError(
@@ -216,6 +227,14 @@ def from_similarities(S: Any) -> Array:
             )
         result[block] = 2 * np.sqrt(halves.clip(0) / 2)
     return result
+
+
+def _own_similarities(own: Any, theirs: Array, n_objects: int, tolerance: float) -> Array:
+    if own is None and np.ptp(theirs) <= tolerance * np.abs(theirs).max():
+        return np.full(n_objects, theirs.mean())
+    if own is None or np.shape(own) != (n_objects,):
+        raise ValueError(f"own must hold the similarity of each of the {n_objects} new objects to itself.")
+    return as_matrix(np.asarray(own)[None], "own")[0].astype(np.float64)
 
 
 def _empty_like(matrix: Array) -> Array:

@@ -110,7 +110,7 @@ def prototype_curve(
     metric = as_metric(classifiers_metric(estimator.metric, X, estimator.classifier))
     # A raw table goes to the estimator as it is.
     is_raw = isinstance(metric, Unlearned)
-    objects = (Unmeasured() if is_raw else metric).read(X)
+    objects = (Unmeasured() if is_raw else metric)._read_training(X)[1]
     objects.require_trainable()
     classes, codes = encode_labels(y, len(objects))
     labels, named = classes[codes], _by_name(selectors)

@@ -76,11 +76,11 @@ def test_a_newer_format_is_refused(models, round_trip, tmp_path):
 SAVED_NAMES = {
     "dbcfast": "DissimilarityClassifier DissimilaritySpace",
     "dbcfast._model": "new_model",
-    "dbcfast._saved": "ClassMoments Correlation Cosine Function Hamming Levenshtein LinearMap Mapped Median Member "
+    "dbcfast._saved": "ClassMoments Correlation Cosine Hamming Levenshtein LinearMap Mapped Median Member "
     "Precomputed SquaredEuclidean View Category Coder Curved Effects Encoder Ensemble Fusion Stream Targets "
-    "ViewRidge Votes",
+    "Origin ViewRidge Votes",
     "dbcfast.classifiers": "LeaveOneOutRidge RegularizedLDA RegularizedQDA",
-    "dbcfast.metrics": "DTW Hausdorff Mahalanobis Minkowski",
+    "dbcfast.metrics": "DTW Function Hausdorff Mahalanobis Minkowski",
     "dbcfast.prototypes": "Bootstrap CNN Chain ENN EdiCon FCNN FeatSel FukunagaMantock Given Greedy HYB KCentres "
     "KCentresLP LVQ3 LinProg ModeSeek PNN Prototypes RNN Random RandomC Recursive SNN TomekCNN VQ",
     "dbcfast.reduction": "DirectLDA HeteroscedasticLDA PseudoEuclidean",

@@ -1,5 +1,6 @@
 """How much memory the process can have, and how much one block of work may take."""
 
+import contextlib
 import sys
 from pathlib import Path
 
@@ -9,19 +10,33 @@ from sklearn import get_config
 MEBIBYTE = 1 << 20
 # Below this, asking the system would cost more than the work.
 _NEGLIGIBLE = 64 * MEBIBYTE
-_CONTAINER_LIMITS = (Path("/sys/fs/cgroup/memory.max"), Path("/sys/fs/cgroup/memory/memory.limit_in_bytes"))
+_CGROUPS, _OWN_CGROUPS = Path("/sys/fs/cgroup"), Path("/proc/self/cgroup")
+
+
+def _cgroup_limits() -> list[int]:
+    """Those of the process's own groups and of all above them, as a container or a Slurm job sets them."""
+    files = []
+    for line in _OWN_CGROUPS.read_text().splitlines() if _OWN_CGROUPS.exists() else ["0::/", "0:memory:/"]:
+        _, controllers, path = line.split(":", 2)
+        if not controllers or "memory" in controllers.split(","):
+            group, name = Path(path.lstrip("/")), "memory.limit_in_bytes" if controllers else "memory.max"
+            files += [_CGROUPS / controllers / folder / name for folder in (group, *group.parents)]
+    quotas = [file.read_text().strip() for file in files if file.exists()]
+    return [int(quota) for quota in quotas if quota != "max"]
 
 
 def _obtainable_bytes() -> int:
-    limits = [psutil.virtual_memory().available + psutil.swap_memory().free]
+    limits = [psutil.virtual_memory().available]
+    # On Windows this raises if performance counters are switched off.
+    with contextlib.suppress(RuntimeError, OSError):
+        limits[0] += psutil.swap_memory().free
     if sys.platform == "linux":
         process = psutil.Process()
         used = process.memory_info()
         address_space, _ = process.rlimit(psutil.RLIMIT_AS)
         if address_space != psutil.RLIM_INFINITY:
             limits.append(address_space - used.vms)
-        quotas = [path.read_text().strip() for path in _CONTAINER_LIMITS if path.exists()]
-        limits += [int(quota) - (used.rss - used.shared) for quota in quotas if quota != "max"]
+        limits += [quota - (used.rss - used.shared) for quota in _cgroup_limits()]
     return max(0, min(limits))
 
 

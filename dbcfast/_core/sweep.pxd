@@ -93,7 +93,7 @@ cdef inline Py_ssize_t round_up(Py_ssize_t count, Py_ssize_t multiple) noexcept 
     return (count + multiple - 1) // multiple * multiple
 
 
-cdef Span span_of(cnp.ndarray indices, Py_ssize_t n_objects) noexcept
+cdef Span span_of(cnp.ndarray indices, Py_ssize_t n_objects) except *
 cdef bint is_single(cnp.ndarray array) except -1
 cdef int sweep(Source source, Reduction reduction, Workspace work, Span rows, Span columns) except -1 nogil
 cdef int sweep_threaded(Source source, Reduction reduction, Workspace work, Span rows, Span columns) except -1 nogil

@@ -234,10 +234,12 @@ cdef int share_sweep(Source source, Reduction reduction, Workspace work, Span ro
         return share_out(job, work, rows.count, 32 if rows.count > 128 else 4, ns)
 
 
-cdef Span span_of(cnp.ndarray indices, Py_ssize_t n_objects) noexcept:
-    """The span of a contiguous intp array, or of all objects for None."""
+cdef Span span_of(cnp.ndarray indices, Py_ssize_t n_objects) except *:
+    """The span of an array of positions, or of all objects for None. Kernels read it raw, so its type is checked."""
     if indices is None:
         return listed(NULL, 0, n_objects)
+    if not (cnp.PyArray_EquivTypenums(cnp.PyArray_TYPE(indices), cnp.NPY_INTP) and cnp.PyArray_ISCARRAY_RO(indices)):
+        raise TypeError("The kernels need positions as a C-ordered, aligned array of intp.")
     return listed(<Py_ssize_t*>cnp.PyArray_DATA(indices), 0, cnp.PyArray_SIZE(indices))
 
 

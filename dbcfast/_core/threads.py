@@ -2,30 +2,35 @@
 
 import contextlib
 import functools
+import multiprocessing
 import numbers
 import os
+import sys
 import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import CancelledError, ThreadPoolExecutor
+from concurrent.futures import CancelledError
 from typing import Any, TypeVar
 
 import joblib
 from threadpoolctl import ThreadpoolController
 
+from .pool import Pool
+
 Result = TypeVar("Result")
 
-_pool: ThreadPoolExecutor
+_pool: Pool
 _blas_lock: threading.Lock
-_blas_limits: list[Any] = []
+# One entry for each call that holds BLAS to one thread. The first is what lifts the limit.
+_blas_holds: list[Callable[[], None] | None] = []
 _current = threading.local()
+_omp_threads = ""
 
 
 def _start_pool() -> None:
     global _pool, _blas_lock
-    _blas_lock = threading.Lock()
-    # Threads start on demand, so this ceiling costs nothing.
-    _pool = ThreadPoolExecutor(max_workers=1024, thread_name_prefix="dbcfast")
+    _pool, _blas_lock = Pool(), threading.Lock()
+    _blas_holds[:] = [None] * len(_blas_holds)
 
 
 _start_pool()
@@ -45,13 +50,28 @@ def check_n_jobs(n_jobs: Any) -> None:
         raise ValueError(f"n_jobs must be None or a whole number other than 0, not {n_jobs!r}.")
 
 
+def _asked_of_openmp() -> str:
+    """joblib and Dask set OMP_NUM_THREADS for their worker processes, which is what prevents oversubscription.
+
+    A Dask LocalCluster also leaves it set in its parent, along with a setting for malloc. The user did not ask.
+    """
+    global _omp_threads
+    is_dasks = "distributed" in sys.modules and "MALLOC_TRIM_THRESHOLD_" in os.environ
+    value = os.environ.get("OMP_NUM_THREADS", "")
+    if not (is_dasks and value == "1" and multiprocessing.parent_process() is None):
+        _omp_threads = value
+    return _omp_threads
+
+
+_asked_of_openmp()
+
+
 def count(n_jobs: int | None) -> int:
     """How many threads `n_jobs` stands for. As in joblib, -1 is all cores and -2 all but one."""
     if n_jobs is not None and n_jobs > 0:
         return int(n_jobs)
     cores = _usable_cores(int(time.monotonic()))
-    # joblib and Dask set this in their worker processes, which is what prevents oversubscription.
-    limit = os.environ.get("OMP_NUM_THREADS", "").split(",")[0].strip()
+    limit = _asked_of_openmp().split(",")[0].strip()
     if limit.isdecimal() and int(limit) > 0:
         cores = min(cores, int(limit))
     return cores if n_jobs is None else max(1, cores + 1 + n_jobs)
@@ -60,18 +80,49 @@ def count(n_jobs: int | None) -> int:
 _libraries = functools.cache(ThreadpoolController)
 
 
+def _hold_blas() -> Callable[[], None]:
+    """Limit BLAS from a thread of the pool, and return what lifts the limit.
+
+    threadpoolctl lets only the thread that set a limit lift it, but any of several callers may be the last to finish.
+    """
+    held, released = threading.Event(), threading.Event()
+
+    def hold() -> None:
+        with _libraries().limit(limits=1, user_api="blas"):
+            held.set()
+            released.wait()
+
+    def lift() -> None:
+        released.set()
+        holder.result()
+
+    holder = _pool.submit(hold)
+    holder.add_done_callback(lambda _: held.set())
+    try:
+        held.wait()
+    except BaseException:
+        lift()
+        raise
+    return lift
+
+
 @contextlib.contextmanager
 def serial_blas() -> Iterator[None]:
-    """Hold BLAS to one thread, so that its rounding does not depend on how many there are."""
-    # The limit is global, so the first call to arrive sets it and the last to leave lifts it.
+    """Hold BLAS to one thread. Its rounding then does not depend on their number, nor its speed on idle cores."""
     with _blas_lock:
-        _blas_limits.append(None if _blas_limits else _libraries().limit(limits=1, user_api="blas"))
+        _blas_holds.append(None if _blas_holds else _hold_blas())
     try:
-        yield
+        # Some builds have a limit for each thread, and a caller that has set its own is the only one to be obeyed.
+        with _libraries().limit(limits=1, user_api="blas") if _is_threaded() else contextlib.nullcontext():
+            yield
     finally:
         with _blas_lock:
-            if limit := _blas_limits.pop():
-                limit.restore_original_limits()
+            if lift := _blas_holds.pop():
+                lift()
+
+
+def _is_threaded() -> bool:
+    return any(library["user_api"] == "blas" and library["num_threads"] > 1 for library in _libraries().info())
 
 
 def raise_if_cancelled() -> None:

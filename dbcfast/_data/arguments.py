@@ -9,7 +9,10 @@ from .objects import Objects, as_collection
 
 
 class Arguments(Objects):
-    """Rows of a table, or equally long lists of numbers, become arrays. All other objects stay as they are."""
+    """Rows of a table, or equally long lists of numbers, become arrays, and a column of strings those strings.
+
+    All other objects stay as they are.
+    """
 
     __slots__ = ()
 
@@ -18,8 +21,16 @@ class Arguments(Objects):
         objects = as_collection(X, name)
         if objects.dtype == object and all(_is_vector(item) and len(item) == len(objects[0]) for item in objects):
             objects = np.array(objects.tolist())
-        # In a small integer type, the function's a - b would wrap around.
-        return objects.astype(np.int64) if objects.dtype.kind in "iu" and objects.itemsize < 8 else objects
+        is_one_column = objects.shape[1:] == (1,) and all(isinstance(cell, str) for cell in objects[:, 0])
+        return objects[:, 0].astype(object) if is_one_column else objects
+
+
+def widened(rows: Array, columns: Array) -> tuple[Array, Array]:
+    """Integers as int64, in which a - b does not wrap around, unless some are words of 64 bits."""
+    if any(side.dtype == np.uint64 and side.max() >= 2**63 for side in (rows, columns)):
+        return rows, columns
+    first, second = (side.astype(np.int64, copy=False) if side.dtype.kind in "iu" else side for side in (rows, columns))
+    return first, second
 
 
 def _is_vector(item: Any) -> bool:

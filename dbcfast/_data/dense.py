@@ -8,6 +8,7 @@ from sklearn.utils import check_array
 from .._base import Array
 from .._base.memory import row_blocks
 from .._core import kernels
+from .cells import LARGEST_EXACT
 from .objects import Objects, refuse_sparse_or_masked
 
 
@@ -21,7 +22,30 @@ class Vectors(Objects):
         return X if kernels.is_clean_matrix(X) else as_finite(X, name)
 
     def as_prototypes(self, rows: Array) -> Array:
-        return as_floats(self.values[rows])
+        taken = self.values[rows]
+        return taken if has_long_integers(self.values) else as_floats(taken)
+
+
+class Codes(Vectors):
+    """Rows that keep their type."""
+
+    __slots__ = ()
+
+    def as_prototypes(self, rows: Array) -> Array:
+        return self.values[rows]
+
+
+def has_long_integers(array: Array) -> bool:
+    """Whether floats would round some of them."""
+    return array.dtype.kind in "iu" and array.itemsize == 8 and max(int(array.max()), -int(array.min())) > LARGEST_EXACT
+
+
+def renumbered(rows: Array, columns: Array) -> tuple[Array, Array]:
+    """Small codes that are equal where those of two arrays are."""
+    both = np.concatenate([rows.ravel(), columns.ravel()], dtype=None if rows.dtype == columns.dtype else object)
+    codes = np.unique(both, return_inverse=True)[1]
+    first = codes[: rows.size].reshape(rows.shape)
+    return first, first if rows is columns else codes[rows.size :].reshape(columns.shape)
 
 
 def as_numeric(X: Any, name: str = "X") -> Array:
@@ -36,6 +60,7 @@ def as_numeric(X: Any, name: str = "X") -> Array:
         array = np.asarray(X)
         if array.ndim == 2 and array.size and array.dtype.kind in "fiub":
             return array
+        _refuse_without_printing(array, name)
         # This is slow, but it knows pandas' own types, and words refusals as scikit-learn's users expect.
         array = check_array(X, dtype=None, ensure_all_finite=False, input_name=name)
         if array.dtype.kind not in "fiubO":
@@ -43,6 +68,21 @@ def as_numeric(X: Any, name: str = "X") -> Array:
         return _unbox_numbers(array) if array.dtype.kind == "O" else array
     except (TypeError, ValueError) as error:
         raise type(error)(f"{name} must be a 2-D table of real numbers. {error}") from None
+
+
+def _refuse_without_printing(array: Array, name: str) -> None:
+    """scikit-learn would print the whole array, and advise a reshape whatever it holds."""
+    if array.dtype.kind == "c":
+        raise ValueError("Complex data not supported.")
+    if array.ndim == 0:
+        raise ValueError(f"It is one {type(array.item()).__name__}.")
+    if array.ndim == 1 and array.size and array.dtype.kind in "fiub":
+        raise ValueError(
+            f"It has shape {array.shape}. Reshape your data if that is one feature ({name}[:, None]) or one object "
+            f"({name}[None]). If it holds distances, as from pdist, use metric='precomputed'."
+        )
+    if array.ndim == 1:
+        raise ValueError("It is empty." if not array.size else "For a list of strings, use metric='levenshtein'.")
 
 
 def _unbox_numbers(array: Array) -> Array:

@@ -76,3 +76,22 @@ def series_like(y: Any, values: Array | None) -> Any:
         return values
     firsts = {label: row for row, label in reversed(list(enumerate(series.to_list())))}
     return nw.maybe_reset_index(series[[firsts[label] for label in values.tolist()]]).to_native()
+
+
+def holds_panel(X: Any) -> bool:
+    """Whether a pandas frame or series is indexed by object and time: more rows for each object than columns."""
+    index = X.index if _is_pandas(X) else None
+    if index is None or index.nlevels < 2 or (X.ndim == 1 and X.dtype == object):
+        return False
+    steps, n_objects = index.get_level_values(-1), len(index.droplevel(-1).unique())
+    is_time = steps.dtype.kind in "iufMm" or hasattr(steps, "start_time")
+    return is_time and len(X) / n_objects > (X.shape[1] if X.ndim == 2 else 1)
+
+
+def row_labels(X: Any) -> list[Any] | None:
+    """A pandas frame's index."""
+    return X.index.tolist() if nw.dependencies.is_pandas_dataframe(X) else None
+
+
+def _is_pandas(X: Any) -> bool:
+    return nw.dependencies.is_pandas_dataframe(X) or nw.dependencies.is_pandas_series(X)

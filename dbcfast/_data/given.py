@@ -1,14 +1,21 @@
 """A matrix of dissimilarities that the user has measured already."""
 
+import reprlib
+from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
+from scipy import sparse
+from scipy.spatial import distance
 
 from .._base import Array
-from .dense import as_matrix, float_type
-from .frame import column_names
+from .._base.model import Record
+from .dense import as_finite, as_matrix, as_numeric
+from .frame import column_names, is_frame, row_labels
 from .objects import Check, Objects
 from .schema import check_features
+
+_MANY_ZEROS = 0.05
 
 
 class GivenMatrix(Objects):
@@ -24,14 +31,22 @@ class GivenMatrix(Objects):
     @classmethod
     def read_new(cls, model: Any, X: Any, check: Check, prototypes: Array) -> Self:
         """There may be a column for each training object, or only for the prototypes."""
-        matrix = check(X, "X")
-        if not matrix.shape[1] == len(prototypes) < model.n_features_in_:
-            return cls(check_features(model, X, lambda *_: matrix))
-        if (names := column_names(X)) is not None and hasattr(model, "feature_names_in_"):
-            needed = model.feature_names_in_[prototypes].tolist()
-            if names != needed:
-                raise ValueError(f"X needs a column for each training object, or just these, in order: {needed}.")
-        return cls(matrix)
+        origin, n_objects = model.metric_.origin_, model.n_features_in_
+        labels = origin.labels or list(getattr(model, "feature_names_in_", ()))
+        matrix, names = check(X, "X"), _labels(column_names(X))
+        is_counting = names == [str(j) for j in range(matrix.shape[1])]
+        if labels and names and not (is_counting and (labels[: len(names)] == names or not set(names) <= set(labels))):
+            return cls(_by_label(origin.checked(matrix, None), names, [labels[j] for j in prototypes]))
+        if not matrix.shape[1] == len(prototypes) < n_objects:
+            check_features(model, matrix if is_counting else X, lambda *_: matrix)
+        return cls(origin.checked(matrix, n_objects))
+
+    def record_schema(self, model: Any, X: Any) -> None:
+        """The columns are now in the order of the rows."""
+        super().record_schema(model, X if is_frame(X) else self.values)
+        labels = _labels(row_labels(X))
+        if hasattr(model, "feature_names_in_") and labels and set(labels) == set(model.feature_names_in_):
+            model.feature_names_in_ = np.array(labels, object)
 
     def among(self, rows: Array, training_rows: Array | None = None) -> Self:
         return type(self)(self.values[np.ix_(rows, rows if training_rows is None else training_rows)])
@@ -44,18 +59,120 @@ class GivenMatrix(Objects):
         return rows.copy()
 
 
+@dataclass
+class Origin(Record):
+    """What tells a model's training matrix from one that is given to it by mistake."""
+
+    labels: list[str] | None = None
+    first_row: Array | None = None
+    was_triangle: bool = False
+
+    def aligned(self, matrix: Array, X: Any) -> Array:
+        """New rows, read from X, with their columns in the training matrix's order."""
+        names, labels = _labels(column_names(X)), self.labels or []
+        return _by_label(matrix, names, labels) if names and set(names) == set(labels) else matrix
+
+    def checked(self, matrix: Array, n_objects: int | None) -> Array:
+        """New rows, whose columns have no labels to go by if `n_objects` is given."""
+        if self.was_triangle:
+            matrix = mirrored(matrix)
+            if np.count_nonzero(matrix == 0) > _MANY_ZEROS * matrix.size + len(matrix):
+                raise ValueError(
+                    "The training matrix had only one triangle filled, and X has many zeros, as if it was cut from "
+                    "one too. Fill the matrix before you split it, with diagnostics.symmetrize."
+                )
+        is_square = matrix.shape[0] == matrix.shape[1] > 2
+        if n_objects and is_square and not matrix.diagonal().any() and np.allclose(matrix, matrix.T, atol=0):
+            is_own = self.first_row is None or (
+                len(matrix) == n_objects and np.allclose(matrix[0], self.first_row, 1e-3, 0)
+            )
+            if not is_own:
+                raise ValueError(
+                    "X seems to compare new objects with each other: it is symmetric, with a diagonal of 0. "
+                    "It needs a column for each training object."
+                )
+        return matrix
+
+
+def _labels(names: list[Any] | None) -> list[str] | None:
+    """As text, since a CSV file gives numbers in the index and text in the header."""
+    return names and list(map(str, names))
+
+
+def _by_label(matrix: Array, names: list[str], needed: list[str]) -> Array:
+    position = {name: j for j, name in enumerate(names)}
+    if missing := [label for label in needed if label not in position]:
+        raise ValueError(f"X needs a column for each training object, but has none for {reprlib.repr(missing)}.")
+    return matrix.take([position[label] for label in needed], axis=1)
+
+
 def without_rounding_below_zero(values: Array, scale: float) -> Array:
     """Formulas such as 1 - cos give equal objects a value just below 0. Such values become 0."""
-    return np.where(values >= -32 * np.finfo(float_type(values)).eps * scale, np.maximum(values, 0), values)
+    below = values[values < 0].clip(-1e30)
+    # Values may have been rounded in float32, and widened since.
+    precision = np.float32 if np.array_equal(below, below.astype(np.float32)) else np.float64
+    return np.where(values >= -32 * float(np.finfo(precision).eps) * scale, np.maximum(values, 0), values)
 
 
-def as_dissimilarities(D: Any, name: str = "D", *, square: bool = False) -> Array:
+def mirrored(matrix: Array) -> Array:
+    """A square matrix with only one triangle filled gets the other. Anything else is returned as it is."""
+    if matrix.shape[0] == matrix.shape[1] > 2 and matrix.dtype.kind in "fiu":
+        for half in (matrix, matrix.T):
+            # A look at one row settles nearly every matrix.
+            if _is_blank(half[0, 1:]) and _is_blank(np.triu(half, 1)) and not _is_blank(np.tril(half, -1)):
+                return np.tril(half, -1) + np.tril(half, -1).T + np.diag(np.nan_to_num(half.diagonal(), posinf=np.inf))
+    return matrix
+
+
+def _is_blank(cells: Array) -> bool:
+    return not np.any((cells != 0) & ~np.isnan(cells))
+
+
+def as_dissimilarities(D: Any, name: str = "D") -> Array:
     """Return a given matrix as clean floats, refusing negative values."""
     matrix = as_matrix(D, name)
     if matrix.min() < 0:
-        matrix = without_rounding_below_zero(matrix, matrix.max())
+        # Values of 1 - cos may all be small, though they were rounded near 1.
+        matrix = without_rounding_below_zero(matrix, max(matrix.max(), 0.125 * (matrix.max() > 1e-4)))
         if len(rows := np.flatnonzero(matrix.min(axis=1) < 0)):
             raise ValueError(f"Negative values in data are not dissimilarities: {name} has one in row {rows[0]}.")
-    if square and matrix.shape[0] != matrix.shape[1]:
-        raise ValueError(f"{name} must be a square matrix of dissimilarities, but its shape is {matrix.shape}.")
     return matrix
+
+
+def read_square(D: Any, name: str = "D", refuses_similarities: bool = True) -> tuple[Array, Origin]:
+    """Objects against themselves: a matrix, a labelled frame, one triangle, or what `pdist` or scikit-bio gives."""
+    rows, columns = _labels(row_labels(D)), _labels(column_names(D))
+    if hasattr(D, "condensed_form"):
+        D, columns = D.data, _labels(list(D.ids))
+    elif not sparse.issparse(D) and (flat := np.asarray(D)).ndim == 1 and flat.size and flat.dtype.kind in "fiu":
+        if not distance.is_valid_y(flat):
+            raise ValueError(f"{name} must be square, or hold n (n - 1) / 2 distances as from pdist, not {len(flat)}.")
+        D = distance.squareform(flat)
+    given = as_numeric(D, name)
+    if given.shape[0] != given.shape[1]:
+        as_finite(given, name)
+        raise ValueError(f"{name} must be a square matrix of dissimilarities, but its shape is {given.shape}.")
+    if rows and columns and rows != columns and len(set(rows)) == len(rows) and set(rows) == set(columns):
+        aligned = _by_label(given, columns, rows)
+        # Labels that would spoil a diagonal of 0 are not those of the objects, as when one side merely counts.
+        if np.nan_to_num(given.diagonal()).any() or not aligned.diagonal().any():
+            given, columns = aligned, rows
+    matrix = mirrored(given)
+    if refuses_similarities:
+        _refuse_similarities(matrix, name)
+    checked = as_dissimilarities(matrix, name)
+    is_labelled = columns and len(set(columns)) == len(columns)
+    return checked, Origin(columns if is_labelled else None, checked[0].copy(), matrix is not given)
+
+
+def _refuse_similarities(matrix: Array, name: str) -> None:
+    diagonal = matrix.diagonal()
+    if (diagonal > 0).all() and np.all(diagonal >= matrix.max(axis=1)) and np.ptp(matrix):
+        raise ValueError(
+            f"{name} seems to hold similarities: each row is largest on the diagonal. "
+            "Convert it with dbcfast.diagnostics.from_similarities."
+        )
+
+
+def as_square(D: Any, name: str = "D", refuses_similarities: bool = True) -> Array:
+    return read_square(D, name, refuses_similarities)[0]

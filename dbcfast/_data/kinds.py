@@ -8,7 +8,7 @@ from .cells import meaning
 from .dense import Vectors
 from .frame import items_of
 from .objects import Objects, is_lazy
-from .strings import Strings
+from .strings import Strings, is_wrapped_string
 
 _DOCUMENT_WORDS = 15
 
@@ -22,7 +22,7 @@ def kind_of(X: Any) -> type[Objects]:
         return Strings if is_one_column and _holds_text(X) else Vectors
     X = items_of(X) or X
     items = list(X) if hasattr(X, "__len__") and hasattr(X, "__iter__") and not isinstance(X, str | dict) else []
-    if any(isinstance(item, str | bytes) for item in items):
+    if any(isinstance(item, str | bytes) for item in items) or (items and all(map(is_wrapped_string, items))):
         return Strings
     arrays = [item for item in items if isinstance(item, list | tuple) or np.ndim(item)]
     if arrays and (len(set(map(len, arrays))) > 1 or np.ndim(np.asarray(arrays[0], object)) > 1):

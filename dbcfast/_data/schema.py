@@ -1,5 +1,6 @@
 """The number and the names of the features, which must be the same at `fit` and afterwards."""
 
+import reprlib
 from collections.abc import Callable
 from typing import Any
 
@@ -29,4 +30,7 @@ def check_same_features(X: Any, Y: Any) -> None:
     """Refuse two frames whose named columns differ."""
     x_names, y_names = column_names(X), column_names(Y)
     if x_names and y_names and x_names != y_names and all(isinstance(name, str) for name in x_names + y_names):
-        raise ValueError(f"X and Y must have the same columns in the same order, not {x_names} and {y_names}.")
+        raise ValueError(
+            f"X and Y must have the same columns in the same order, not {reprlib.repr(x_names)} and "
+            f"{reprlib.repr(y_names)}."
+        )

@@ -1,15 +1,20 @@
 """Strings, bytes and lists of tokens."""
 
-from typing import Any
+import reprlib
+from typing import Any, Self
 
 from .._base import Array
-from .objects import Objects, as_collection
+from .objects import Check, Objects, as_collection, object_array
 
 _SEQUENCES = (str, bytes, list, tuple)
 
 
 class Strings(Objects):
     __slots__ = ()
+
+    @classmethod
+    def read_new(cls, model: Any, X: Any, check: Check, prototypes: Array) -> Self:
+        return cls(unwrapped([check(X, "X"), prototypes])[0] if isinstance(prototypes[0], str) else check(X, "X"))
 
     @classmethod
     def check(cls, X: Any, name: str) -> Array:
@@ -21,5 +26,34 @@ class Strings(Objects):
             raise ValueError(f"{name} must be one column of strings, but its shape is {objects.shape}.")
         if not all(issubclass(kind, _SEQUENCES) for kind in set(map(type, objects))):
             row = next(row for row, item in enumerate(objects) if not isinstance(item, _SEQUENCES))
-            raise TypeError(f"The levenshtein metric needs strings, but row {row} of {name} is {objects[row]!r}.")
+            raise TypeError(
+                f"The levenshtein metric needs strings, but row {row} of {name} is {reprlib.repr(objects[row])}."
+            )
         return objects
+
+
+def is_wrapped_string(item: Any) -> bool:
+    return isinstance(item, list | tuple) and len(item) == 1 and isinstance(item[0], str)
+
+
+def unwrapped(sides: list[Array]) -> list[Array]:
+    """Rows that each hold one string are those strings, unless some other list shows that they are tokens."""
+    lists = [item for side in sides for item in side if not isinstance(item, str)]
+    if not (lists and all(map(is_wrapped_string, lists))):
+        return sides
+    return [object_array([item if isinstance(item, str) else item[0] for item in side]) for side in sides]
+
+
+def numbered_tokens(rows: Array, columns: Array) -> tuple[Array, Array]:
+    """Lists of tokens as lists of numbers. RapidFuzz would compare their hashes, and "a" with 97."""
+    if all(issubclass(kind, str | bytes) for side in (rows, columns) for kind in set(map(type, side))):
+        return rows, columns
+    numbers: dict[Any, int] = {}
+    try:
+        first, second = (
+            object_array([[numbers.setdefault(token, len(numbers)) for token in item] for item in side])
+            for side in (rows, columns)
+        )
+    except TypeError as error:
+        raise TypeError(f"Tokens must be hashable, as strings, numbers and tuples are: {error}.") from None
+    return first, second

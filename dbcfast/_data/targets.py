@@ -1,6 +1,7 @@
 """What is known of each training object: its class, or some other value, or nothing."""
 
 import numbers
+import reprlib
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Self
@@ -169,7 +170,7 @@ def encode_known_labels(y: Any, n_objects: int, classes: Array) -> Array:
     present, codes = encode_labels(y, n_objects, min_classes=1)
     known = {name: code for code, name in enumerate(classes.tolist())}
     if unknown := [name for name in present.tolist() if name not in known]:
-        raise ValueError(f"The label {unknown[0]!r} is not among the classes {classes.tolist()}.")
+        raise ValueError(f"The label {unknown[0]!r} is not among the classes {reprlib.repr(classes.tolist())}.")
     return np.array([known[name] for name in present.tolist()], np.intp)[codes]
 
 
@@ -181,7 +182,10 @@ def classes_of_stream(classes: Any, earlier: Array | None) -> Array:
         return earlier
     given = encode_labels(classes, len(classes))[0]
     if earlier is not None and not np.array_equal(given, earlier):
-        raise ValueError(f"classes is {given.tolist()}, but the model was started with {earlier.tolist()}.")
+        raise ValueError(
+            f"classes is {reprlib.repr(given.tolist())}, but the model was started with "
+            f"{reprlib.repr(earlier.tolist())}."
+        )
     return given
 
 
@@ -193,5 +197,5 @@ def _unbox_labels(labels: Array) -> Array:
     fits = is_text if is_text.any() else np.array([isinstance(label, numbers.Real | np.bool_) for label in labels])
     if not fits.all():
         row = fits.argmin()
-        raise ValueError(f"y has a missing label, or one of another type, in row {row}: {labels[row]!r}.")
+        raise ValueError(f"y has a missing label, or one of another type, in row {row}: {reprlib.repr(labels[row])}.")
     return np.array(labels.tolist())

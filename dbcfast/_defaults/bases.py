@@ -7,6 +7,7 @@ import numpy as np
 from sklearn.base import clone
 
 from .._base import Array
+from .._base.memory import require_memory
 from .._training.batches import Batches
 from .._training.view import Prototypes, View
 from ..classifiers import LeaveOneOutRidge
@@ -19,6 +20,7 @@ _PLAIN_RIDGE_SHARE, _JITTER = 0.1, 1e-3
 # No dissimilarity counts for more than this many times a large one of an object that lies far out, but not alone.
 _CEILING, _WILD_CEILING, _FEWEST_FOR_A_CEILING = 4.0, 1.25, 10
 _SCALE_ROWS = 2000
+_RIDGE_MATRICES = 8
 # A few hundred prototypes cover a wider kernel better.
 _WIDENING = 1.3
 
@@ -65,6 +67,8 @@ def with_each_multiquadric(ridge: LeaveOneOutRidge, view: View, n_rows: int) -> 
 
 
 def multiquadric_view(metric: Metric, prototypes: Prototypes, bluntness: float = SHARP) -> KernelView:
+    purpose = f"A ridge regression on {len(prototypes):,} prototypes"
+    require_memory(_RIDGE_MATRICES * 8.0 * len(prototypes) ** 2, purpose, "Use fewer prototypes.")
     view = View(metric, prototypes, "multiquadric")
     view.width, penalty = width_and_penalty(view.reference.against(prototypes.objects, 1).fill(), bluntness)
     return KernelView(view, penalty)

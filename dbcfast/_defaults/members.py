@@ -5,7 +5,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
+from sklearn import get_config
 from sklearn.base import clone
+from sklearn.pipeline import Pipeline
 from sklearn.utils.validation import has_fit_parameter
 
 from .._base import Array
@@ -36,13 +38,21 @@ def weighted(classifier: Any, class_weight: Any) -> Any:
     if class_weight is not None and isinstance(classifier, MomentClassifier):
         classifier.class_weight = class_weight
     elif class_weight is not None:
-        _require_weights(classifier, "class_weight")
+        _weight_keyword(classifier, "class_weight")
     return classifier
 
 
-def _require_weights(classifier: Any, name: str) -> None:
-    if not has_fit_parameter(classifier, "sample_weight"):
-        raise ValueError(f"{name} cannot be used with {type(classifier).__name__}: it takes no sample_weight.")
+def _weight_keyword(classifier: Any, name: str) -> str:
+    """Under which keyword `fit` takes the rows' weights, also through pipelines and searches."""
+    if has_fit_parameter(classifier, "sample_weight"):
+        return "sample_weight"
+    is_routed = get_config()["enable_metadata_routing"]
+    if isinstance(classifier, Pipeline):
+        step, last = classifier.steps[-1]
+        return ("" if is_routed else f"{step}__") + _weight_keyword(last, name)
+    if hasattr(classifier, "estimator") and hasattr(classifier, "cv"):
+        return _weight_keyword(classifier.estimator, name)
+    raise ValueError(f"{name} cannot be used with {type(classifier).__name__}: it takes no sample_weight.")
 
 
 @dataclass
@@ -63,14 +73,15 @@ class Member(Record):
         assert data.classes is not None
         matrix, y = self.view.features(data.matrix(self.view)).fill(), data.classes[data.labels]
         if self.reducer is not None:
-            matrix = self.reducer.fit_transform(matrix, y)
+            # A frozen reducer has no fit_transform, and a cross-fitting one needs it.
+            once = getattr(self.reducer, "fit_transform", None)
+            matrix = once(matrix, y) if once else self.reducer.fit(matrix, y).transform(matrix)
         if isinstance(self.classifier, MomentClassifier):
             self.classifier.fit_batches(LocalBatches.of_rows(as_finite(matrix), data.targets))
             return self
         weights = data.targets.times(class_weights(self.class_weight, data.classes, data.class_totals)).weights
-        if weights is not None:
-            _require_weights(self.classifier, "sample_weight")
-        self.classifier.fit(matrix, y, **({} if weights is None else {"sample_weight": weights}))
+        options = {} if weights is None else {_weight_keyword(self.classifier, "sample_weight"): weights}
+        self.classifier.fit(matrix, y, **options)
         return self
 
     def extended(self, batches: Batches) -> Self:

@@ -1,6 +1,7 @@
 """The views and the classifiers to fit for objects under a named metric."""
 
 import numbers
+import reprlib
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
@@ -56,7 +57,7 @@ class Policy:
         elif not (isinstance(self.prototypes, Selector) or is_auto(self.prototypes) or keeps_all(self.prototypes)):
             raise ValueError(
                 "prototypes must be 'auto', 'all', a count, or a selector from dbcfast.prototypes, "
-                f"not {self.prototypes!r}."
+                f"not {reprlib.repr(self.prototypes)}."
             )
         if not (is_auto(self.classifier) or (hasattr(self.classifier, "fit") and hasattr(self.classifier, "predict"))):
             raise TypeError(f"classifier must be 'auto' or a scikit-learn classifier, not {self.classifier!r}.")

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from .._base import Array
+from .._base.memory import require_memory
 from .._base.parameters import check_count
 from .._data.objects import Objects
 from .._defaults.ensemble import Ensemble
@@ -64,6 +65,10 @@ class Explanation:
 def explain(ensemble: Ensemble, classes: Array, objects: Objects, k: int, n_jobs: int | None) -> Explanation:
     """Explain checked objects."""
     first = ensemble.members[0]
+    # The dissimilarities, the contributions, and three steps between them.
+    require_memory(
+        5 * 8.0 * len(objects) * len(first.view), f"Explaining {len(objects):,} objects", "Take fewer at a time."
+    )
     D = Dissimilarities.of_table(first.view.measure(objects, n_jobs).fill())
     dissimilarities, nearest = D.nearest(min(check_count(k, "k"), len(first.view)))
     names = first.view.prototypes.label_names(classes)

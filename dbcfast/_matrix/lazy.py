@@ -158,7 +158,7 @@ def _narrow(indices: Array | None, chosen: Any, count: int) -> Array | None:
     if chosen is None:
         return indices
     if isinstance(chosen, slice):
-        positions = np.arange(*chosen.indices(count))
+        positions = np.arange(*chosen.indices(count), dtype=np.intp)
     else:
         positions = np.asarray(chosen)
         positions = np.flatnonzero(positions) if positions.dtype == bool else positions.astype(np.intp).ravel()

@@ -22,11 +22,11 @@ class Dissimilarities(LazyMatrix):
 
         Row i may not choose column `excluded[i]`.
         """
-        return self._search(k, excluded, mutual=False)
+        return self._search(k, None if excluded is None else np.ascontiguousarray(excluded, np.intp), mutual=False)
 
     def nearest_others(self, k: int = 1) -> tuple[Array, Array]:
         """`nearest` on a square matrix, leaving each object out of its own neighbours."""
-        return self._search(k, np.arange(self.shape[0]), self.symmetric and self.rows is self.columns)
+        return self._search(k, np.arange(self.shape[0], dtype=np.intp), self.symmetric and self.rows is self.columns)
 
     def _search(self, k: int, excluded: Array | None, mutual: bool) -> tuple[Array, Array]:
         """`mutual` means a symmetric matrix with each object excluded from its own row."""

@@ -59,7 +59,7 @@ def by_half_scan(D: LazyMatrix, k: int) -> tuple[Array, Array]:
 
     def scan_band(start: int, stop: int) -> tuple[Array, Array]:
         band, (values, columns) = D.subset(slice(start, stop), slice(start, n)), _empty_heaps(n, k)
-        reduction = kernels.MutualNearest(values[start:], columns[start:], np.arange(n - start))
+        reduction = kernels.MutualNearest(values[start:], columns[start:], np.arange(n - start, dtype=np.intp))
         sweep.reduce(band.source, reduction, band.rows, band.columns, 1)
         columns[columns != NO_COLUMN] += start
         return values, columns

@@ -78,9 +78,9 @@ class TrainingSet:
         **settings: Any,
     ) -> Self:
         """Check users' input, and fit the metric to it."""
-        collection = as_metric(metric).read(X)
+        measure, collection = as_metric(metric)._read_training(X)
         targets = (read_targets or TargetReader())(y, len(collection), sample_weight)
-        return cls.of_objects(collection, targets, metric, **settings)
+        return replace(cls.of_objects(collection, targets, measure, **settings), metric_given=metric)
 
     @classmethod
     def of_objects(
@@ -233,8 +233,7 @@ class TrainingSet:
         """The same objects under another metric, which is fitted to them."""
         if metric is self.metric_given or metric == self.metric_given:
             return self
-        measure = as_metric(metric)
-        collection = measure.read(self.objects)
+        measure, collection = as_metric(metric)._read_training(self.objects)
         fitted = measure.fitted(collection.values, self.labels)
         return replace(self, collection=collection, metric=fitted, metric_given=metric, parent=None)
 

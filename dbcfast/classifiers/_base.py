@@ -1,6 +1,7 @@
 """Classifiers that are a function of class moments: one code path for arrays, streams and Dask partitions."""
 
 import copy
+import reprlib
 from functools import partial
 from typing import Any, ClassVar, Self
 
@@ -11,6 +12,7 @@ from sklearn.utils.validation import check_is_fitted
 from .._base import Array
 from .._base.memory import require_memory, row_blocks
 from .._base.model import FORMAT_VERSION, Model, atomic_fit
+from .._core.threads import serial_blas
 from .._data.dense import as_finite
 from .._data.schema import check_features
 from .._data.targets import TargetReader, classes_of_stream, require_weight
@@ -58,7 +60,8 @@ class MomentClassifier(ClassifierMixin, Model):
         self._describe(batches, batches.class_totals)
         self.moments_ = self._moments(batches) if moments is None else moments
         require_weight(self.moments_.weights.sum())
-        self._solve(self.moments_, batches)
+        with serial_blas():
+            self._solve(self.moments_, batches)
         return self
 
     def add_batches(self, batches: Batches) -> Self:
@@ -67,7 +70,8 @@ class MomentClassifier(ClassifierMixin, Model):
         moments = self._moments(batches)
         self.moments_ = self.moments_ + moments if hasattr(self, "moments_") else moments
         require_weight(self.moments_.weights.sum())
-        self._solve(self.moments_, None)
+        with serial_blas():
+            self._solve(self.moments_, None)
         return self
 
     def _describe(self, batches: Batches, class_totals: Array | None) -> None:
@@ -132,7 +136,7 @@ def class_weights(class_weight: Any, classes: Array, totals: Array | None) -> Ar
     names = classes.tolist()
     # A fold may lack a class, so a stray key is an error only if it could be a misspelling.
     if (stray := set(class_weight) - set(names)) and set(names) - set(class_weight):
-        raise ValueError(f"class_weight names {stray.pop()!r}, which is not among the classes {names}.")
+        raise ValueError(f"class_weight names {stray.pop()!r}, which is not among the classes {reprlib.repr(names)}.")
     weights = np.array([class_weight.get(name, 1) for name in names], float)
     if not (np.isfinite(weights).all() and weights.min() >= 0 and weights.max() > 0):
         raise ValueError(f"class_weight must hold finite weights that are not negative or all 0, not {class_weight}.")

@@ -1,6 +1,7 @@
 """What a metric must offer. Everything else in the package measures objects only through this."""
 
 import numbers
+import reprlib
 from collections.abc import Callable
 from typing import Any, ClassVar, Self
 
@@ -10,7 +11,7 @@ from sklearn.base import BaseEstimator
 from .._base import Array
 from .._core import kernels, sources
 from .._core.sweep import Source
-from .._data.dense import Vectors
+from .._data.dense import Codes, Vectors, has_long_integers
 from .._data.given import without_rounding_below_zero
 from .._data.objects import Objects
 from .._search.dissimilarities import Dissimilarities
@@ -32,6 +33,7 @@ class Metric(BaseEstimator):
         Whether objects are rows of named features, which must be the same at `fit` and `predict`.
     continuous : bool
         Whether the mean of some objects is a good stand-in for them, so that default prototypes can be k-means.
+        It is False unless a metric says so, since codes and bits must not be averaged.
     """
 
     kind: ClassVar[type[Objects]] = Objects
@@ -49,6 +51,14 @@ class Metric(BaseEstimator):
 
     def read(self, X: Any, name: str = "X") -> Objects:
         return self.kind(self.check(X, name))
+
+    def _read_together(self, sides: dict[str, Any]) -> tuple[Self, list[Array]]:
+        """The checked objects of each named input, and a metric that will read later ones as it read these."""
+        return self, [self.check(X, name) for name, X in sides.items()]
+
+    def _read_training(self, X: Any) -> tuple[Self, Objects]:
+        metric, (values,) = self._read_together({"X": X})
+        return metric, self.kind(values)
 
     def fitted(self, objects: Array, labels: Array | None = None) -> Self:
         """Return a metric that has learned what it needs from the reference objects. This one stays as it is."""
@@ -85,15 +95,24 @@ class Metric(BaseEstimator):
 
 
 class VectorMetric(Metric):
-    """Base class of metrics on rows of numbers. `block` and `source` get clean floats of one precision."""
+    """Base class of metrics on rows of numbers. `block` and `source` get clean floats of one precision.
 
-    kind = Vectors
+    Attributes
+    ----------
+    keeps_type : bool
+        Set it to get the rows in their own type instead, for codes or packed bits. `block` also gets integers as
+        they are if some are too long for a float.
+    """
+
+    kind: ClassVar[type[Objects]] = Vectors
     costly = False
     has_features = True
-    continuous = True
+    keeps_type: ClassVar[bool] = False
 
     def __init_subclass__(cls, **options: Any) -> None:
         super().__init_subclass__(**options)
+        if cls.keeps_type:
+            cls.kind = Codes
         # A new `source` must not be passed over by the short cuts of the class that it extends.
         for name in ("_bind", "_prepare"):
             if "source" in vars(cls) and name not in vars(cls):
@@ -103,9 +122,16 @@ class VectorMetric(Metric):
         self, rows: Array, columns: Array, labels: Array | None = None, n_jobs: int | None = None
     ) -> Dissimilarities:
         check_widths(rows, columns)
+        if self._needs_own_type(rows) or self._needs_own_type(columns):
+            return Metric.bind(self, rows, columns, labels, n_jobs)
         return self._bind(*kernels.as_floats(rows, columns), labels, n_jobs)
 
+    def _needs_own_type(self, rows: Array) -> bool:
+        return self.keeps_type or (type(self).block is not Metric.block and has_long_integers(rows))
+
     def prepare(self, prototypes: Array, labels: Array | None = None) -> Reference:
+        if self.keeps_type or type(self).block is not Metric.block:
+            return Metric.prepare(self, prototypes, labels)
         return Reference(in_each_precision(prototypes, lambda columns: self._prepare(columns, labels)))
 
     def _bind(self, rows: Array, columns: Array, labels: Array | None, n_jobs: int | None) -> Dissimilarities:
@@ -143,12 +169,14 @@ def _checked(values: Any, rows: Array, columns: Array) -> Array:
     if block.dtype.kind not in "fiub" or block.ndim > 2:
         for row, line in zip(rows, values, strict=False):
             if strays := [value for value in line if not isinstance(value, numbers.Real | np.bool_)]:
-                raise TypeError(f"The metric must give a real number, but for row {row} it gave {strays[0]!r}.")
+                raise TypeError(
+                    f"The metric must give a real number, but for row {row} it gave {reprlib.repr(strays[0])}."
+                )
         block = block.astype(np.float64)
     if block.shape != (len(rows), len(columns)):
         raise ValueError(f"The metric gave shape {block.shape} for {len(rows)} rows and {len(columns)} columns.")
     if block.min() < 0:
-        block = without_rounding_below_zero(block, 1)
+        block = without_rounding_below_zero(block, max(1, block.max()))
     if not (block.min() >= 0 and block.max() < np.inf):
         i, j = np.argwhere(~((block >= 0) & (block < np.inf)))[0]
         raise ValueError(

@@ -1,25 +1,31 @@
 """Metrics that align two series in time."""
 
 import sys
+from typing import Any, Self
 
 from .._base import Array
-from .._base.parameters import check_count
+from .._base.model import State
+from .._base.parameters import check_choice, check_count
 from .._core import kernels
 from .._core.sweep import Source
 from .._data.sequences import Series
-from ._base import Metric
+from ._sequences import SequenceMetric
 
 
-class DTW(Metric):
+class DTW(SequenceMetric):
     """Dynamic time warping: the root of the least sum of squared differences along a warping path.
 
-    Each series has shape (length,) or (length, channels). Lengths may differ.
+    Each series has shape (length,), (length, channels) or (channels, length). Lengths may differ, and NaN at the end
+    is padding.
 
     Parameters
     ----------
     window : int, optional
         The Sakoe-Chiba radius: steps i and j may be matched only if abs(i - j) <= window. For unequal lengths the
         band widens on one side by their difference. 0 gives the Euclidean distance of equally long series.
+    channels_first : bool, optional
+        Whether a series has shape (channels, length), as in aeon and sktime. Unset, it is inferred where only one
+        reading fits. Equal shapes are (length, channels), and are refused if that would be fewer steps than channels.
 
     Examples
     --------
@@ -31,9 +37,24 @@ class DTW(Metric):
     kind = Series
     symmetric = True
 
-    def __init__(self, window: int | None = None) -> None:
+    layout_: tuple[bool, int] | None = None
+
+    def __init__(self, window: int | None = None, *, channels_first: bool | None = None) -> None:
         self.window = window
+        self.channels_first = channels_first
+
+    def __setstate__(self, state: State) -> None:
+        # Format 1 knew one layout.
+        super().__setstate__({"channels_first": False} | state)
+
+    def _read_together(self, sides: dict[str, Any]) -> tuple[Self, list[Array]]:
+        check_choice(self.channels_first, "channels_first", (None, False, True))
+        metric, checked = super()._read_together(sides)
+        # A frame's columns are its channels.
+        metric.layout_ = self.layout_ or Series.layout(checked, False if metric.columns_ else self.channels_first)
+        return metric, checked
 
     def source(self, rows: Array, columns: Array, labels: Array | None) -> Source:
         window = sys.maxsize if self.window is None else min(check_count(self.window, "window", 0), sys.maxsize)
-        return kernels.Series(*Series.matched(rows, columns), window)
+        layout = self.layout_ or Series.layout([rows, columns], self.channels_first)
+        return kernels.Series(*Series.matched(Series.by_step(rows, *layout), Series.by_step(columns, *layout)), window)

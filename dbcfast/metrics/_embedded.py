@@ -13,7 +13,7 @@ from ._reference import Against
 class Embedded(VectorMetric):
     """`norm` between embedded rows. Prototypes are embedded and packed once."""
 
-    symmetric = True
+    symmetric = continuous = True
     norm: Norm
 
     def embed(self, rows: Array, n_jobs: int | None) -> Array:

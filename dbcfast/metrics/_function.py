@@ -4,9 +4,10 @@ from collections.abc import Callable
 from typing import Any
 
 from .._base import Array
+from .._base.model import State
 from .._core import threads
 from .._core.sweep import Source
-from .._data.arguments import Arguments
+from .._data.arguments import Arguments, widened
 from .._search.dissimilarities import Dissimilarities
 from ._base import Metric, block_source
 
@@ -17,14 +18,27 @@ class Function(Metric):
     """`function(object, prototype)`, which need not be symmetric. It is called from one thread unless `n_jobs` is set.
 
     Rows of a table, or equally long lists of numbers, arrive as arrays. All other objects arrive as they are.
+
+    Parameters
+    ----------
+    function : callable
+    keeps_type : bool, default=False
+        Whether rows of integers keep their type, as packed bits must. Otherwise they arrive as int64 where they fit.
     """
 
     kind = Arguments
 
-    def __init__(self, function: Callable[[Any, Any], float]) -> None:
+    def __init__(self, function: Callable[[Any, Any], float], *, keeps_type: bool = False) -> None:
         self.function = function
+        self.keeps_type = keeps_type
+
+    def __setstate__(self, state: State) -> None:
+        super().__setstate__({"keeps_type": False} | state)
 
     def source(self, rows: Array, columns: Array, labels: Array | None) -> Source:
+        if not self.keeps_type:
+            rows, columns = widened(rows, columns)
+
         def measure(i: Array, j: Array) -> list[list[float]]:
             prototypes = list(columns[j])
             block = []

@@ -1,7 +1,9 @@
 """Mahalanobis distance: whiten once for each covariance, then measure with the Euclidean tile."""
 
+import contextlib
 import copy
 import numbers
+from functools import partial
 from typing import Any, Self
 
 import numpy as np
@@ -26,6 +28,7 @@ class Mahalanobis(VectorMetric):
     """sqrt((x - z)' inv(S) (x - z)), by Cholesky factors.
 
     With no labels, S is the covariance of the reference side (Y, or the training set), never of the queries.
+    "auto" then shrinks it only if it is singular, so that values are SciPy's.
     Of a class with more than 50,000 rows, a fixed random sample of that many is used.
 
     Parameters
@@ -40,7 +43,7 @@ class Mahalanobis(VectorMetric):
         fewer than two rows for each feature, and draws class variances toward the pooled ones, so that the rows of S
         lie no nearer under it than new ones. The default classifier takes it in place of "auto".
     squared : bool, default=False
-        Leave out the root, as Kim and Oommen do.
+        Leave out the root. That is our reading of Kim and Oommen, who give no formula.
 
     Examples
     --------
@@ -49,6 +52,7 @@ class Mahalanobis(VectorMetric):
     array([[5.]])
     """
 
+    continuous = True
     whiteners_: list[LinearMap]
     labels_: Array
 
@@ -75,7 +79,13 @@ class Mahalanobis(VectorMetric):
             if len(objects) > _MOST_CLASS_ROWS:
                 kept = draw(labels, np.full(labels.max() + 1, _MOST_CLASS_ROWS))
                 objects, labels = objects[kept], labels[kept]
-            metric.whiteners_ = _whitening.from_rows(objects, labels, self.covariance == "pooled", shrinkage)
+            whiten = partial(_whitening.from_rows, objects, labels, self.covariance == "pooled")
+            if shrinkage == "auto" and len(metric.labels_) == 1 and len(objects) > objects.shape[1]:
+                # The plain covariance is refused if it is singular.
+                with contextlib.suppress(ValueError):
+                    metric.whiteners_ = whiten(0)
+                    return metric
+            metric.whiteners_ = whiten(shrinkage)
         else:
             metric.whiteners_ = [_whitening.from_covariance(self.covariance, objects)]
         return metric

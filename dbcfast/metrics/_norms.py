@@ -6,11 +6,12 @@ from math import inf
 from .._base import Array
 from .._core import kernels
 from .._core.sweep import Source
+from .._data.dense import has_long_integers, renumbered
 from .._search.dissimilarities import Dissimilarities
 from .._search.tree import FEWEST_POINTS, TreeIndex
-from ._base import VectorMetric
+from ._base import Metric, VectorMetric
 from ._images import are_images, image_source
-from ._reference import Against
+from ._reference import Against, Reference
 
 _TERMS = {
     1: kernels.Term.MAGNITUDES,
@@ -23,7 +24,7 @@ _TERMS = {
 class Norm(VectorMetric):
     """A sum over the features, which the tile computes. Its prototypes can be packed beforehand."""
 
-    symmetric = True
+    symmetric = continuous = True
 
     def norms(self, rows: Array, columns: Array | kernels.Panel) -> Source:
         """The source, for clean floats of one precision."""
@@ -95,6 +96,16 @@ class Hamming(Norm):
 
     continuous = False
 
+    def bind(
+        self, rows: Array, columns: Array, labels: Array | None = None, n_jobs: int | None = None
+    ) -> Dissimilarities:
+        if has_long_integers(rows) or has_long_integers(columns):
+            rows, columns = renumbered(rows, columns)
+        return super().bind(rows, columns, labels, n_jobs)
+
+    def prepare(self, prototypes: Array, labels: Array | None = None) -> Reference:
+        return (Metric.prepare if has_long_integers(prototypes) else Norm.prepare)(self, prototypes, labels)
+
     def norms(self, rows: Array, columns: Array | kernels.Panel) -> Source:
         return kernels.Norms(rows, columns, kernels.Term.MISMATCHES, divisor=rows.shape[1])
 
@@ -102,7 +113,7 @@ class Hamming(Norm):
 class Median(VectorMetric):
     """The median over the features of abs(x - z)."""
 
-    symmetric = True
+    symmetric = continuous = True
 
     def source(self, rows: Array, columns: Array, labels: Array | None) -> Source:
         return kernels.Medians(*kernels.as_floats(rows, columns))

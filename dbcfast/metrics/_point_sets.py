@@ -1,14 +1,17 @@
 """Metrics between point sets."""
 
+from typing import Any, Self
+
 from .._base import Array
+from .._base.model import State
 from .._base.parameters import check_choice
 from .._core import kernels
 from .._core.sweep import Source
 from .._data.sequences import PointSets
-from ._base import Metric
+from ._sequences import SequenceMetric
 
 
-class Hausdorff(Metric):
+class Hausdorff(SequenceMetric):
     """Distance between point sets, from each point's Euclidean distance to the nearest point of the other set.
 
     Values are within 1e-12 (float64) or 1e-4 (float32) of the truth, relatively.
@@ -20,6 +23,9 @@ class Hausdorff(Metric):
         then the larger. "mean" averages the two means, as is usual for multiple-instance bags.
     directed : bool, default=False
         Use only the direction from the object to the prototype.
+    masks : bool, optional
+        Whether each object is an image or a volume, whose points are the positions of its cells that are not 0.
+        Unset, objects are lists of points, and are refused if they look like masks.
 
     Examples
     --------
@@ -30,9 +36,27 @@ class Hausdorff(Metric):
 
     kind = PointSets
 
-    def __init__(self, variant: str = "max", directed: bool = False) -> None:
+    def __init__(self, variant: str = "max", directed: bool = False, *, masks: bool | None = None) -> None:
         self.variant = variant
         self.directed = directed
+        self.masks = masks
+
+    def __setstate__(self, state: State) -> None:
+        # Format 1 knew only points.
+        super().__setstate__({"masks": False} | state)
+
+    def check(self, X: Any, name: str) -> Array:
+        return PointSets.check_masks(X, name) if self.masks else super().check(X, name)
+
+    def _read_together(self, sides: dict[str, Any]) -> tuple[Self, list[Array]]:
+        check_choice(self.masks, "masks", (None, False, True))
+        metric, checked = super()._read_together(sides)
+        if self.masks is None and PointSets.look_like_masks(checked):
+            raise ValueError(
+                f"Each object has shape {checked[0][0].shape} and only two values. If they are images, use "
+                "Hausdorff(masks=True). If each row is a point, use Hausdorff(masks=False)."
+            )
+        return metric, checked
 
     @property
     def symmetric(self) -> bool:
@@ -40,5 +64,7 @@ class Hausdorff(Metric):
 
     def source(self, rows: Array, columns: Array, labels: Array | None) -> Source:
         check_choice(self.variant, "variant", ("max", "modified", "mean"))
+        if self.masks:
+            rows, columns = PointSets.of_masks(rows), PointSets.of_masks(columns)
         rows, columns = PointSets.matched(rows, columns)
         return kernels.PointSets(rows, columns, self.variant != "max", self.variant == "mean", self.directed)

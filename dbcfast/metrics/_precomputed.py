@@ -1,7 +1,10 @@
 """Dissimilarities that the user has measured already."""
 
+import copy
+from typing import Any, Self
+
 from .._base import Array
-from .._data.given import GivenMatrix
+from .._data.given import GivenMatrix, Origin, read_square
 from .._search.dissimilarities import Dissimilarities
 from ._base import Metric
 
@@ -11,6 +14,13 @@ class Precomputed(Metric):
 
     kind = GivenMatrix
     costly = False
+    origin_ = Origin()
+
+    def _read_together(self, sides: dict[str, Any]) -> tuple[Self, list[Array]]:
+        """The last side is the reference objects against themselves. Any other has a column for each of them."""
+        metric, (*others, (name, square)) = copy.copy(self), sides.items()
+        matrix, metric.origin_ = read_square(square, name)
+        return metric, [*(metric.origin_.aligned(self.check(X, name), X) for name, X in others), matrix]
 
     def bind(
         self, rows: Array, columns: Array, labels: Array | None = None, n_jobs: int | None = None

@@ -1,5 +1,6 @@
 """The one table of named metrics. A contract suite tests every row, and every trait that it claims."""
 
+import reprlib
 from collections.abc import Callable
 from math import inf
 from typing import Any, NamedTuple
@@ -58,7 +59,7 @@ def as_metric(metric: MetricLike) -> Metric:
     if isinstance(metric, Metric):
         return metric
     if not callable(metric) or isinstance(metric, type):
-        raise TypeError(f"metric must be a name, a Metric instance or a callable f(a, b), not {metric!r}.")
+        raise TypeError(f"metric must be a name, a Metric instance or a callable f(a, b), not {reprlib.repr(metric)}.")
     return Function(metric)
 
 

@@ -1,6 +1,6 @@
 """Stand-ins for a metric, under which a table is read but not measured."""
 
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self
 
 from .._base import Array
 from .._data.objects import AnyRows, Objects
@@ -25,3 +25,6 @@ class Unlearned(Unmeasured):
 
     def read(self, X: Any, name: str = "X") -> Objects:
         return Table.read(X, name)
+
+    def _read_training(self, X: Any) -> tuple[Self, Objects]:
+        return self, self.read(X)

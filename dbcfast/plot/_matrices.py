@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
 from .._base import Array
-from .._data.given import as_dissimilarities
+from .._data.given import as_square
 from .._data.sampling import members_by_class
 from .._data.targets import encode_labels
 from ..diagnostics import eigenvalue_spectrum
@@ -28,7 +28,7 @@ class DissimilarityMatrixDisplay(Display):
     @classmethod
     def from_matrix(cls, D: Any, y: Any, *, ax: Axes | None = None) -> Self:
         """Sort and draw D, for example `pairwise(X)`. Beyond 2,000 objects, evenly spaced ones are drawn."""
-        matrix = as_dissimilarities(D, square=True)
+        matrix = as_square(D)
         classes, codes = encode_labels(y, len(matrix), min_classes=1)
         members = [rows[:: -(-len(matrix) // _MOST_PIXELS)] for rows in members_by_class(codes)]
         order = np.concatenate(members)
@@ -62,7 +62,7 @@ class SpectrumDisplay(Display):
     @classmethod
     def from_matrix(cls, D: Any, *, ax: Axes | None = None) -> Self:
         """Draw `dbcfast.diagnostics.eigenvalue_spectrum` of a square matrix, relative to its largest value."""
-        matrix = as_dissimilarities(D, square=True)
+        matrix = as_square(D)
         return cls(eigenvalue_spectrum(matrix / (matrix.max() or 1))).plot(ax)
 
     def plot(self, ax: Axes | None = None) -> Self:

@@ -1,6 +1,7 @@
 """Schemes made of other schemes."""
 
 import math
+import reprlib
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -17,7 +18,7 @@ from ._budget import total_budget
 def as_selector(value: Any, name: str) -> Selector:
     """Refuse a parameter that is not a prototype scheme."""
     if not isinstance(value, Selector):
-        raise TypeError(f"{name} must be a selector from dbcfast.prototypes, such as CNN(), not {value!r}.")
+        raise TypeError(f"{name} must be a selector from dbcfast.prototypes, such as CNN(), not {reprlib.repr(value)}.")
     return value
 
 

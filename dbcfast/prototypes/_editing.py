@@ -11,9 +11,9 @@ from ._cnn import hart
 
 
 class ENN(Selector):
-    """Remove, all at once, the objects whose label most of their neighbours contradict (Wilson, 1972).
+    """Remove, all at once, the objects whose label loses their neighbours' vote (Wilson, 1972).
 
-    An object stays if at least half of its neighbours share its label. A class that would vanish keeps its best
+    An object stays unless another label has more of its neighbours. A class that would vanish keeps its best
     supported member. Time O(n^2), memory O(n k).
 
     Parameters
@@ -41,8 +41,11 @@ class ENN(Selector):
         k = min(check_count(self.n_neighbors, "n_neighbors"), len(data) - 1)
         if k == 0:
             return np.arange(1)
-        support = (data.labels[data.dissimilarities.nearest_others(k)[1]] == data.labels[:, None]).sum(axis=1)
-        stays = 2 * support >= k
+        votes = np.sort(data.labels[data.dissimilarities.nearest_others(k)[1]], axis=1)
+        support = (votes == data.labels[:, None]).sum(axis=1)
+        # In sorted votes, a label has more than s if it is found again s places on.
+        later = np.arange(k) + support[:, None]
+        stays = ~((later < k) & (votes == np.take_along_axis(votes, later.clip(max=k - 1), axis=1))).any(axis=1)
         stays[[members[support[members].argmax()] for members in data.members()]] = True
         return np.flatnonzero(stays)
 

@@ -1,5 +1,6 @@
 """Prototypes that the user has chosen."""
 
+import reprlib
 from typing import Any
 
 import numpy as np
@@ -39,7 +40,9 @@ class Given(Selector):
     def indices(self, n_objects: int) -> Array | None:
         """The rows that were given, or None if objects were."""
         if not hasattr(self.prototypes, "__len__") or len(self.prototypes) == 0:
-            raise ValueError(f"Given needs a list of prototypes or of their indices, not {self.prototypes!r}.")
+            raise ValueError(
+                f"Given needs a list of prototypes or of their indices, not {reprlib.repr(self.prototypes)}."
+            )
         if column_names(self.prototypes) is not None or not all(
             type(i) is int or isinstance(i, np.integer) for i in self.prototypes
         ):

@@ -1,12 +1,9 @@
 """Kohonen's LVQ3, after any scheme or after a support vector machine."""
 
-import warnings
 from typing import Any
 
 import numpy as np
 from sklearn.base import clone
-from sklearn.exceptions import ConvergenceWarning
-from sklearn.svm import SVC
 
 from .._base import Array
 from .._base.parameters import check_count, check_positive
@@ -17,6 +14,7 @@ from .._training.view import Prototypes
 from ._base import Selector
 from ._composite import as_selector
 from ._scaling import safe_exponent, scaled
+from ._svm import linear_support
 from ._vq import VQ
 
 
@@ -71,6 +69,7 @@ class LVQ3(_Tuned):
         The first step's rate, which falls linearly to 0.
     epsilon : float, default=0.1
     window : float, default=0.3
+        LVQ_PAK and R apply it to squared distances: their 0.3 is 0.1535 here.
     random_state : int or RandomState, optional
 
     Examples
@@ -104,14 +103,12 @@ class LVQ3(_Tuned):
 class HYB(_Tuned):
     """Kim and Oommen's hybrid: the support vectors of an SVM, moved by `LVQ3`.
 
-    Time O(n^2 d), or more where the SVM converges slowly; its solver does not stop for Ctrl-C. Memory O(n d), and the
-    SVM's cache.
+    Time O(n^2 d). The SVM's solver does not stop for Ctrl-C. Memory O(n d), and the SVM's cache.
 
     Parameters
     ----------
     svm : estimator, optional
-        Any classifier that has `support_` when fitted. By default a linear `SVC` with C = 10, stopped after 100,000
-        iterations.
+        Any classifier that has `support_` when fitted. By default a linear SVM with C = 10, solved to convergence.
     n_epochs, learning_rate, epsilon, window, random_state
         As in `LVQ3`.
 
@@ -141,16 +138,10 @@ class HYB(_Tuned):
     def start(self, data: TrainingSet, X: Array) -> Prototypes:
         if np.ptp(data.labels) == 0:  # A part under Recursive can hold one class.
             return Prototypes(X[:1], data.labels[:1])
-        svm = _linear_svm(X, data.labels) if self.svm is None else clone(self.svm).fit(X, data.labels)
-        if not hasattr(svm, "support_"):
+        if self.svm is None:
+            support = linear_support(X, data.labels)
+        elif hasattr(svm := clone(self.svm).fit(X, data.labels), "support_"):
+            support = np.sort(svm.support_)
+        else:
             raise TypeError(f"svm must have support_ when fitted, as SVC has, but {self.svm!r} has none.")
-        support = np.sort(svm.support_)
         return Prototypes(X[support], data.labels[support])
-
-
-def _linear_svm(X: Array, labels: Array) -> SVC:
-    # libsvm keeps inner products in float32. An offset would drown them, and a huge scale overflow them.
-    centred = X - X.mean(axis=0, dtype=np.float64)
-    centred /= max(1, np.abs(centred).max() / 1e6)
-    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-        return SVC(kernel="linear", C=10, max_iter=100_000).fit(centred, labels)

@@ -10,7 +10,7 @@ from sklearn.utils import Tags
 from .._base import Array
 from .._base.model import atomic_fit
 from .._base.parameters import check_count
-from .._data.given import as_dissimilarities
+from .._data.given import as_dissimilarities, as_square
 from .._data.schema import check_features
 from ._base import Reducer, with_fixed_signs
 from ._gram import centred_gram
@@ -58,7 +58,8 @@ class PseudoEuclidean(Reducer):
         wanted = self.n_components
         is_share = isinstance(wanted, numbers.Real) and 0 < wanted < 1
         count = None if wanted is None or is_share else check_count(wanted, "n_components (unless a share below 1)")
-        matrix = check_features(self, X, partial(as_dissimilarities, square=True), reset=True)
+        # scikit-learn's checks give a kernel matrix to any pairwise transformer that has no `metric`.
+        matrix = check_features(self, X, partial(as_square, refuses_similarities=False), reset=True)
         gram, self.scale_, noise = centred_gram(matrix)
         values, vectors = np.linalg.eigh(gram)
         order = np.argsort(-np.abs(values), kind="stable")[: np.sum(np.abs(values) > noise)]

@@ -11,12 +11,14 @@ from pathlib import Path
 import joblib
 import numpy as np
 import pytest
+import threadpoolctl
 from numpy.testing import assert_array_equal
 from problems import KINDS, problem
 
 import dbcfast
 from dbcfast import DissimilarityClassifier, pairwise
 from dbcfast._core import SIMD_LEVEL, supported_levels, threads
+from dbcfast.metrics import Minkowski
 
 TESTS = Path(__file__).parents[1]
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs fork and POSIX signals")
@@ -141,3 +143,77 @@ def test_more_cells_than_a_32_bit_index_can_count(tmp_path):
     assert_array_equal(D[-1], X[::-1, 0])
     assert_array_equal(D[:, -1], X[::-1, 0])
     (tmp_path / "D").unlink()
+
+
+def test_fits_in_a_thread_pool_leave_blas_as_it_was(rng):
+    X, before = rng.normal(size=(200, 5)), threadpoolctl.threadpool_info()
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(lambda n: DissimilarityClassifier().fit(X[:n], X[:n, 0] > 0), range(60, 200, 20)))
+    assert threadpoolctl.threadpool_info() == before
+
+
+def test_blas_is_serial_for_every_caller_until_the_last_has_left():
+    def most_threads():
+        return max(
+            (info["num_threads"] for info in threadpoolctl.threadpool_info() if info["user_api"] == "blas"), default=1
+        )
+
+    before, inner = most_threads(), threads.serial_blas()
+    with ThreadPoolExecutor(1) as other:
+        with threads.serial_blas():
+            other.submit(inner.__enter__).result()
+        assert other.submit(most_threads).result() == 1
+        other.submit(inner.__exit__, None, None, None).result()
+    assert most_threads() == before
+
+
+def test_a_local_cluster_does_not_take_our_threads():
+    script = """
+        import os
+        os.environ.pop("OMP_NUM_THREADS", None)
+        from dbcfast._core import threads
+        from distributed import LocalCluster
+
+        before = threads.count(None)
+        with LocalCluster(n_workers=1, host="127.0.0.1", dashboard_address=None):
+            print(threads.count(None) == before)
+        print(threads.count(None) == before)
+        """
+    assert run(script).split() == ["True", "True"]
+
+
+def test_a_thread_may_outlive_the_main_one():
+    script = """
+        import threading
+        import numpy as np
+        from dbcfast import DissimilarityClassifier, pairwise
+
+        def work():
+            threading.main_thread().join()
+            X = np.random.default_rng(0).random((2000, 30))
+            print(pairwise(X, n_jobs=2).shape, DissimilarityClassifier().fit(X[:99], X[:99, 0] > 0.5).classes_)
+
+        threading.Thread(target=work).start()
+        """
+    assert run(script).strip() == "(2000, 2000) [False  True]"
+
+
+def test_exit_does_not_wait_for_a_daemon_threads_call():
+    script = """
+        import threading, time
+        import numpy as np
+        from dbcfast import nearest
+
+        X = np.random.default_rng(0).random((3_000_000, 40), "f4")
+        threading.Thread(target=lambda: nearest(X, metric="median", n_jobs=2), daemon=True).start()
+        time.sleep(1)
+        print("left")
+        """
+    assert run(script).strip() == "left"
+
+
+def test_positions_of_another_type_never_reach_the_kernels():
+    D = Minkowski().bind(np.eye(4), np.eye(4))
+    assert D.nearest(1, np.arange(4, dtype=np.int32))[1].ravel().tolist() == [1, 0, 0, 0]
+    with pytest.raises(TypeError, match="intp"):
+        type(D)(D.source, rows=np.arange(4, dtype=np.int32)).fill()

@@ -3,7 +3,6 @@
 import numpy as np
 import pandas as pd
 import pytest
-from imblearn.over_sampling import SMOTE, RandomOverSampler
 from numpy.testing import assert_allclose, assert_array_equal
 from problems import problem, raw_table
 from sklearn.datasets import load_digits
@@ -22,6 +21,10 @@ each_setting = pytest.mark.parametrize("settings", SETTINGS, ids=str)
 def blobs(rng, n, share=0.5):
     y = (rng.random(n) < share).astype(int)
     return rng.normal(size=(n, 10)) + 1.2 * np.outer(y, np.arange(10) < 2), y
+
+
+def oversampled(sampler, X, y):
+    return getattr(pytest.importorskip("imblearn.over_sampling"), sampler)(random_state=0).fit_resample(X, y)
 
 
 def excess_loss(rng, model, X, y):
@@ -46,16 +49,16 @@ def test_repeated_rows_do_not_make_it_sure(rng, settings, copies, noise):
 
 
 @each_setting
-@pytest.mark.parametrize("sampler", [SMOTE, RandomOverSampler])
+@pytest.mark.parametrize("sampler", ["SMOTE", "RandomOverSampler"])
 def test_nor_does_oversampling(rng, settings, sampler):
-    X, y = sampler(random_state=0).fit_resample(*blobs(rng, 1000, share=0.1))
+    X, y = oversampled(sampler, *blobs(rng, 1000, share=0.1))
     assert excess_loss(rng, DissimilarityClassifier(**settings), X, y) < 0.06
 
 
 def test_smote_is_seen_through_columns_that_it_rounds(rng):
     X, y = blobs(rng, 1500, share=0.1)
     flags = pd.DataFrame(rng.random((3000, 4)) < 0.3, columns=list("abcd"))
-    X, y = SMOTE(random_state=0).fit_resample(pd.DataFrame(X).add_prefix("x").join(flags), y)
+    X, y = oversampled("SMOTE", pd.DataFrame(X).add_prefix("x").join(flags), y)
     new, labels = blobs(rng, 3000)
     assert (
         log_loss(

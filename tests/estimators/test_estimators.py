@@ -6,7 +6,6 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
-from imblearn.pipeline import make_pipeline as make_sampling_pipeline
 from numpy.testing import assert_allclose, assert_array_equal
 from problems import KINDS, problem
 from sklearn import config_context
@@ -14,10 +13,12 @@ from sklearn.base import clone
 from sklearn.calibration import CalibratedClassifierCV
 from sklearn.datasets import load_wine
 from sklearn.ensemble import VotingClassifier
+from sklearn.frozen import FrozenEstimator
 from sklearn.linear_model import RidgeCV
 from sklearn.model_selection import GridSearchCV, StratifiedKFold, cross_val_predict, cross_val_score
 from sklearn.neighbors import KNeighborsClassifier, NearestCentroid
 from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
@@ -30,6 +31,10 @@ from dbcfast.reduction import HeteroscedasticLDA
 
 WINE, GRAPES = load_wine(return_X_y=True)
 every_kind = pytest.mark.parametrize("kind", KINDS)
+
+
+def make_sampling_pipeline(*steps):
+    return pytest.importorskip("imblearn.pipeline").make_pipeline(*steps)
 
 
 @parametrize_with_checks(
@@ -105,8 +110,7 @@ def test_a_given_matrix_may_hold_only_the_columns_that_the_model_needs(prototype
     model = DissimilarityClassifier(metric, prototypes).fit(frame, y)
     needed = frame.iloc[:, model.prototype_indices_]
     assert_array_equal(model.predict_proba(needed), model.predict_proba(frame))
-    with pytest.raises(ValueError, match="order"):
-        model.predict(needed.iloc[:, ::-1])
+    assert_array_equal(model.predict_proba(needed.iloc[:, ::-1]), model.predict_proba(frame))
 
 
 @pytest.mark.parametrize("hold", [list, np.array, pd.Series, pl.Series, pd.DataFrame])
@@ -298,3 +302,18 @@ def test_show_config(capsys, monkeypatch):
     report = capsys.readouterr().out
     assert f"SIMD level: {SIMD_LEVEL}" in report
     assert "threads: 1" in report
+
+
+@pytest.mark.parametrize("wrap", [lambda m: make_pipeline(StandardScaler(), m), lambda m: GridSearchCV(m, {}, cv=2)])
+def test_class_weights_reach_a_classifier_inside_another_estimator(wrap):
+    weights = {0: 20, 1: 1, 2: 1}
+    ours = DissimilarityClassifier("euclidean", 6, classifier=wrap(SVC()), class_weight=weights).fit(WINE, GRAPES)
+    theirs = DissimilarityClassifier("euclidean", 6, classifier=wrap(SVC(class_weight=weights))).fit(WINE, GRAPES)
+    assert_allclose(ours.decision_function(WINE), theirs.decision_function(WINE), atol=1e-6)
+
+
+def test_a_frozen_reducer():
+    reducer = HeteroscedasticLDA().fit(pairwise(WINE, WINE[::9]), GRAPES)
+    model = DissimilarityClassifier("euclidean", Given(WINE[::9]), FrozenEstimator(reducer)).fit(WINE[::2], GRAPES[::2])
+    assert model.reducer_.estimator is reducer
+    assert model.score(WINE[1::2], GRAPES[1::2]) > 0.7

@@ -8,8 +8,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 from reference import metrics as naive
+from scipy.spatial.distance import pdist, squareform
 from sklearn import config_context
 from sklearn.covariance import ledoit_wolf_shrinkage
+from sklearn.datasets import load_breast_cancer
 
 from dbcfast import DissimilarityClassifier, DissimilaritySpace, nearest, pairwise
 from dbcfast.metrics import DTW, Mahalanobis
@@ -162,3 +164,9 @@ def test_given_matrices_in_pairwise_and_nearest():
     assert_array_equal(pairwise(D, metric="precomputed"), D)
     assert nearest(D, metric="precomputed")[1].ravel().tolist() == [2, 0, 1]
     assert nearest([[4, 2, 2]], D, k=2, metric="precomputed")[1].tolist() == [[1, 2]]
+
+
+def test_mahalanobis_without_labels_is_scipys_unless_the_covariance_is_singular():
+    X = load_breast_cancer().data
+    np.testing.assert_allclose(pairwise(X, metric="mahalanobis"), squareform(pdist(X, "mahalanobis")), rtol=1e-6)
+    assert np.isfinite(pairwise(np.column_stack([X, X[:, 0]]), metric="mahalanobis")).all()

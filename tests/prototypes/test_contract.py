@@ -8,7 +8,6 @@ import pandas as pd
 import polars as pl
 import pytest
 import skops.io
-from imblearn.pipeline import make_pipeline
 from numpy.testing import assert_allclose, assert_array_equal
 from rapidfuzz.distance import Levenshtein
 from scipy import sparse
@@ -331,6 +330,7 @@ def test_inside_estimators_and_pipelines(selector):
     model = DissimilarityClassifier("euclidean", fresh(selector)).fit(X, y)
     assert_array_equal(model.prototypes_, fresh(selector).fit(X, y).prototypes_)
     assert model.score(X, y) > 0.6
+    make_pipeline = pytest.importorskip("imblearn.pipeline").make_pipeline
     assert make_pipeline(fresh(selector), KNeighborsClassifier(1)).fit(X, y)[-1].n_samples_fit_ == len(
         model.prototypes_
     )

@@ -6,7 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 from reference import selectors as reference
+from scipy import optimize
 from scipy.spatial.distance import cdist
+from sklearn.datasets import load_breast_cancer
 from sklearn.svm import SVC
 
 from dbcfast._base import memory
@@ -98,3 +100,24 @@ def test_random_bootstrap_mixes_convexly_within_a_class():
     assert_array_equal(np.count_nonzero(shares, axis=1), 4)
     assert not shares[labels[:, None] != y].any()
     assert len(np.unique(shares)) > 50
+
+
+def test_hyb_finds_the_support_vectors_of_unscaled_data():
+    X, y = (part[::2] for part in load_breast_cancer(return_X_y=True))
+    X = X - X.mean(axis=0)
+    found = HYB(n_epochs=0).fit(X, y).prototypes_
+    is_support, signs = (X[:, None] == found).all(axis=2).any(axis=1), 2 * y - 1
+
+    # The same programme, by a general solver: the rows that touch or cross the margin are the support vectors.
+    A, n = np.column_stack([X / X.std(axis=0), np.ones(len(X))]) * signs[:, None], len(X)
+    costs = np.append(X.var(axis=0) ** -1, 0)
+    result = optimize.minimize(
+        lambda v: (costs @ v[:31] ** 2 / 2 + 10 * v[31:].sum(), np.append(costs * v[:31], np.full(n, 10))),
+        np.append(np.zeros(31), np.ones(n)),
+        jac=True,
+        method="SLSQP",
+        bounds=[(None, None)] * 31 + [(0, None)] * n,
+        constraints=optimize.LinearConstraint(np.hstack([A, np.eye(n)]), 1),
+        options={"maxiter": 500, "ftol": 1e-10},
+    )
+    assert is_support.tolist() == (A @ result.x[:31] < 1 + 1e-4).tolist()

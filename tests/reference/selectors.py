@@ -83,7 +83,8 @@ def snn_size(D, y):
 
 def enn(D, y, k=3):
     votes = np.array([np.mean(y[neighbours(D, i, range(len(y)))[:k]] == y[i]) for i in range(len(y))])
-    kept = set(np.flatnonzero(votes >= 0.5))
+    winning = np.array([np.bincount(y[neighbours(D, i, range(len(y)))[:k]]).max() for i in range(len(y))])
+    kept = set(np.flatnonzero(np.rint(votes * min(k, len(y) - 1)) == winning))
     return sorted(kept | {rows[votes[rows].argmax()] for rows in members(y)})
 
 

@@ -145,7 +145,7 @@ cdef class Nearest(Neighbours):
         Py_ssize_t sort_after=0, cnp.ndarray excluded=None,
     ):
         self.arrays = values, columns, excluded
-        self.values, self.columns = <double*>cnp.PyArray_DATA(values), <Py_ssize_t*>cnp.PyArray_DATA(columns)
+        self.values, self.columns = <double*>cnp.PyArray_DATA(values), <Py_ssize_t*>span_of(columns, 0).indices
         self.k, self.first_column, self.sort_after, self.takes_squares = k, first_column, sort_after, True
         self.excluded = span_of(excluded, 0).indices
 

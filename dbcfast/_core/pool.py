@@ -1,0 +1,38 @@
+"""Threads that are started on demand, kept for reuse, and never hold up or notice the end of the main thread.
+
+`ThreadPoolExecutor` refuses work once the main thread has ended, and makes the process wait for its tasks.
+"""
+
+import threading
+from collections.abc import Callable
+from concurrent.futures import Future
+from queue import SimpleQueue
+
+
+class Pool:
+    def __init__(self) -> None:
+        self._tasks: SimpleQueue[tuple[Future[None], Callable[[], None]]] = SimpleQueue()
+        self._idle = threading.Semaphore(0)
+
+    def submit(self, task: Callable[[], None]) -> Future[None]:
+        future: Future[None] = Future()
+        if not self._idle.acquire(blocking=False):
+            threading.Thread(target=self._work, name="dbcfast", daemon=True).start()
+        self._tasks.put((future, task))
+        return future
+
+    def _work(self) -> None:
+        while True:
+            self._run(*self._tasks.get())
+
+    def _run(self, future: Future[None], task: Callable[[], None]) -> None:
+        """A frame of its own, so that an idle thread keeps no task's arrays alive."""
+        error = None
+        if is_wanted := future.set_running_or_notify_cancel():
+            try:
+                task()
+            except BaseException as caught:
+                error = caught
+        self._idle.release()
+        if is_wanted:
+            future.set_result(None) if error is None else future.set_exception(error)
