@@ -9,7 +9,7 @@ from ._base import Array
 from ._base.memory import require_memory, row_blocks
 from ._base.parameters import check_choice, check_count
 from ._data.dense import as_matrix
-from ._data.given import as_square
+from ._data.given import as_square, like, read_square
 from .reduction._gram import centred_gram
 
 __all__ = [
@@ -149,7 +149,7 @@ def _midpoint(a: Array, b: Array) -> Array:
     return a / 2 + b / 2
 
 
-def symmetrize(D: Any, method: str = "mean") -> Array:
+def symmetrize(D: Any, method: str = "mean") -> Any:
     """Give both directions of each pair one value.
 
     Parameters
@@ -162,7 +162,7 @@ def symmetrize(D: Any, method: str = "mean") -> Array:
     Returns
     -------
     ndarray of shape (n, n)
-        A new, exactly symmetric matrix.
+        A new, exactly symmetric matrix. A pandas frame gives a frame.
 
     Examples
     --------
@@ -171,14 +171,14 @@ def symmetrize(D: Any, method: str = "mean") -> Array:
     """
     combine: dict[str, Any] = {"mean": _midpoint, "min": np.minimum, "max": np.maximum}
     check_choice(method, "method", tuple(combine))
-    matrix = as_square(D)
+    matrix, origin = read_square(D)
     result = _empty_like(matrix)
     for block in row_blocks(len(matrix), matrix[0].nbytes):
         result[block] = combine[method](matrix[block], matrix[:, block].T)
-    return result
+    return like(D, result, origin)
 
 
-def from_similarities(S: Any, training: Any = None, own: Any = None) -> Array:
+def from_similarities(S: Any, training: Any = None, own: Any = None) -> Any:
     """Turn similarities into the dissimilarities ``sqrt(s_ii + s_jj - s_ij - s_ji)``.
 
     For a kernel matrix these are the distances in its feature space. A pair that is more alike than its members are to
@@ -196,7 +196,7 @@ def from_similarities(S: Any, training: Any = None, own: Any = None) -> Array:
     Returns
     -------
     ndarray of the shape of S
-        Without `training`, it is exactly symmetric, with a zero diagonal.
+        Without `training`, it is exactly symmetric, with a zero diagonal. A pandas frame gives a frame.
 
     Examples
     --------
@@ -205,13 +205,14 @@ def from_similarities(S: Any, training: Any = None, own: Any = None) -> Array:
     >>> from_similarities([[0.5, 1]], training=[[1, 0], [0, 1]]).tolist()
     [[1.0, 0.0]]
     """
-    matrix = as_matrix(S, "S")
-    square = matrix if training is None else as_matrix(training, "training")
-    if not square.shape[0] == square.shape[1] == matrix.shape[1]:
-        raise ValueError(
-            f"S must be a square matrix of similarities, or have a column for each object of a square `training`, "
-            f"but its shape is {matrix.shape}."
-        )
+    if training is None:
+        square, origin = read_square(S, "S", as_matrix)
+        matrix = square
+    else:
+        square, origin = read_square(training, "training", as_matrix)
+        matrix = origin.aligned(as_matrix(S, "S"), S)
+        if matrix.shape[1] != len(square):
+            raise ValueError(f"S must have a column for each of the {len(square)} objects, not {matrix.shape[1]}.")
     theirs, tolerance = square.diagonal().astype(np.float64), np.sqrt(np.finfo(matrix.dtype).eps)
     own = theirs if training is None else _own_similarities(own, theirs, len(matrix), tolerance)
     result = _empty_like(matrix)
@@ -226,7 +227,7 @@ def from_similarities(S: Any, training: Any = None, own: Any = None) -> Array:
                 "If its diagonal is not filled in, set it to the largest similarity."
             )
         result[block] = 2 * np.sqrt(halves.clip(0) / 2)
-    return result
+    return like(S, result, origin)
 
 
 def _own_similarities(own: Any, theirs: Array, n_objects: int, tolerance: float) -> Array:

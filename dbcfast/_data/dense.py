@@ -1,5 +1,6 @@
 """Rows of real numbers."""
 
+import contextlib
 from typing import Any
 
 import numpy as np
@@ -9,6 +10,7 @@ from .._base import Array
 from .._base.memory import row_blocks
 from .._core import kernels
 from .cells import LARGEST_EXACT
+from .frame import columns_of, is_frame
 from .objects import Objects, refuse_sparse_or_masked
 
 
@@ -59,15 +61,30 @@ def as_numeric(X: Any, name: str = "X") -> Array:
     try:
         array = np.asarray(X)
         if array.ndim == 2 and array.size and array.dtype.kind in "fiub":
-            return array
+            return array if hasattr(X, "dtype") else _unrounded(X, array)
         _refuse_without_printing(array, name)
         # This is slow, but it knows pandas' own types, and words refusals as scikit-learn's users expect.
         array = check_array(X, dtype=None, ensure_all_finite=False, input_name=name)
         if array.dtype.kind not in "fiubO":
             raise ValueError(f"It holds values of type {array.dtype}.")
-        return _unbox_numbers(array) if array.dtype.kind == "O" else array
+        return _unrounded(X, _unbox_numbers(array) if array.dtype.kind == "O" else array)
     except (TypeError, ValueError) as error:
         raise type(error)(f"{name} must be a 2-D table of real numbers. {error}") from None
+
+
+def _unrounded(X: Any, array: Array) -> Array:
+    """Long whole numbers as integers, where a list or a frame's mixed types have made floats of them."""
+    if (
+        array.dtype != np.float64
+        or not LARGEST_EXACT <= np.abs(array).max() <= 2**64
+        or (array != np.rint(array)).any()
+    ):
+        return array
+    columns = [cells.tolist() for cells, _ in columns_of(X)] if is_frame(X) else zip(*X, strict=True)
+    whole = [list(map(int, cells)) for cells in columns]
+    with contextlib.suppress(OverflowError):
+        return np.array(whole, np.int64 if array.min() < 0 else np.uint64).T
+    return array
 
 
 def _refuse_without_printing(array: Array, name: str) -> None:

@@ -33,7 +33,7 @@ class GivenMatrix(Objects):
         """There may be a column for each training object, or only for the prototypes."""
         origin, n_objects = model.metric_.origin_, model.n_features_in_
         labels = origin.labels or list(getattr(model, "feature_names_in_", ()))
-        matrix, names = check(X, "X"), _labels(column_names(X))
+        matrix, names = origin.read(X, n_objects), _labels(column_names(X))
         is_counting = names == [str(j) for j in range(matrix.shape[1])]
         if labels and names and not (is_counting and (labels[: len(names)] == names or not set(names) <= set(labels))):
             return cls(_by_label(origin.checked(matrix, None), names, [labels[j] for j in prototypes]))
@@ -67,6 +67,22 @@ class Origin(Record):
     first_row: Array | None = None
     was_triangle: bool = False
 
+    def read(self, X: Any, n_objects: int) -> Array:
+        """New rows, or the training matrix again in any of its forms."""
+        if hasattr(X, "condensed_form") or (not sparse.issparse(X) and np.asarray(X).ndim == 1):
+            if hasattr(X, "condensed_form") or 2 * len(X) == n_objects * (n_objects - 1) != 2 * n_objects:
+                return as_square(X, "X")
+            raise ValueError("X needs a row for each new object. Reshape your data if it is one object: X[None].")
+        matrix = as_numeric(X, "X")
+        if self.was_triangle:
+            matrix = mirrored(matrix)
+            if np.count_nonzero((matrix == 0) | np.isnan(matrix)) > _MANY_ZEROS * matrix.size + len(matrix):
+                raise ValueError(
+                    "The training matrix had only one triangle filled, and X has many blanks, as if it was cut from "
+                    "one too. Fill the matrix before you split it, with diagnostics.symmetrize."
+                )
+        return as_dissimilarities(matrix, "X")
+
     def aligned(self, matrix: Array, X: Any) -> Array:
         """New rows, read from X, with their columns in the training matrix's order."""
         names, labels = _labels(column_names(X)), self.labels or []
@@ -74,13 +90,6 @@ class Origin(Record):
 
     def checked(self, matrix: Array, n_objects: int | None) -> Array:
         """New rows, whose columns have no labels to go by if `n_objects` is given."""
-        if self.was_triangle:
-            matrix = mirrored(matrix)
-            if np.count_nonzero(matrix == 0) > _MANY_ZEROS * matrix.size + len(matrix):
-                raise ValueError(
-                    "The training matrix had only one triangle filled, and X has many zeros, as if it was cut from "
-                    "one too. Fill the matrix before you split it, with diagnostics.symmetrize."
-                )
         is_square = matrix.shape[0] == matrix.shape[1] > 2
         if n_objects and is_square and not matrix.diagonal().any() and np.allclose(matrix, matrix.T, atol=0):
             is_own = self.first_row is None or (
@@ -139,7 +148,17 @@ def as_dissimilarities(D: Any, name: str = "D") -> Array:
     return matrix
 
 
-def read_square(D: Any, name: str = "D", refuses_similarities: bool = True) -> tuple[Array, Origin]:
+def no_similarities(matrix: Array, name: str) -> Array:
+    diagonal = matrix.diagonal()
+    if (diagonal > 0).all() and np.all(diagonal >= matrix.max(axis=1)) and np.ptp(matrix):
+        raise ValueError(
+            f"{name} seems to hold similarities: each row is largest on the diagonal. "
+            "Convert it with dbcfast.diagnostics.from_similarities."
+        )
+    return as_dissimilarities(matrix, name)
+
+
+def read_square(D: Any, name: str = "D", check: Check = no_similarities) -> tuple[Array, Origin]:
     """Objects against themselves: a matrix, a labelled frame, one triangle, or what `pdist` or scikit-bio gives."""
     rows, columns = _labels(row_labels(D)), _labels(column_names(D))
     if hasattr(D, "condensed_form"):
@@ -151,28 +170,28 @@ def read_square(D: Any, name: str = "D", refuses_similarities: bool = True) -> t
     given = as_numeric(D, name)
     if given.shape[0] != given.shape[1]:
         as_finite(given, name)
-        raise ValueError(f"{name} must be a square matrix of dissimilarities, but its shape is {given.shape}.")
+        raise ValueError(f"{name} must be a square matrix, but its shape is {given.shape}.")
     if rows and columns and rows != columns and len(set(rows)) == len(rows) and set(rows) == set(columns):
         aligned = _by_label(given, columns, rows)
-        # Labels that would spoil a diagonal of 0 are not those of the objects, as when one side merely counts.
-        if np.nan_to_num(given.diagonal()).any() or not aligned.diagonal().any():
+        # Labels that would spoil a constant diagonal are not those of the objects, as when one side merely counts.
+        if np.ptp(np.nan_to_num(given.diagonal(), posinf=0).astype(float)) or not np.ptp(
+            aligned.diagonal().astype(float)
+        ):
             given, columns = aligned, rows
     matrix = mirrored(given)
-    if refuses_similarities:
-        _refuse_similarities(matrix, name)
-    checked = as_dissimilarities(matrix, name)
+    checked = check(matrix, name)
     is_labelled = columns and len(set(columns)) == len(columns)
     return checked, Origin(columns if is_labelled else None, checked[0].copy(), matrix is not given)
 
 
-def _refuse_similarities(matrix: Array, name: str) -> None:
-    diagonal = matrix.diagonal()
-    if (diagonal > 0).all() and np.all(diagonal >= matrix.max(axis=1)) and np.ptp(matrix):
-        raise ValueError(
-            f"{name} seems to hold similarities: each row is largest on the diagonal. "
-            "Convert it with dbcfast.diagnostics.from_similarities."
-        )
+def like(D: Any, matrix: Array, origin: Origin) -> Any:
+    """A result for each cell of D, with its labels if it is a pandas frame. They keep later rows aligned."""
+    if row_labels(D) is None:
+        return matrix
+    own = dict(zip(map(str, D.columns), D.columns, strict=True))
+    columns = [own[label] for label in origin.labels] if origin.labels and set(own) == set(origin.labels) else D.columns
+    return type(D)(matrix, D.index, columns)
 
 
-def as_square(D: Any, name: str = "D", refuses_similarities: bool = True) -> Array:
-    return read_square(D, name, refuses_similarities)[0]
+def as_square(D: Any, name: str = "D") -> Array:
+    return read_square(D, name)[0]

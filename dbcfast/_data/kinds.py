@@ -28,7 +28,7 @@ def kind_of(X: Any) -> type[Objects]:
     if arrays and (len(set(map(len, arrays))) > 1 or np.ndim(np.asarray(arrays[0], object)) > 1):
         raise ValueError(
             "X holds arrays that are not rows of equally many features. Say how to compare them: "
-            "metric='hausdorff' for point sets, or metric='dtw' for series."
+            "metric='hausdorff' for point sets, metric='dtw' for series, or metric='levenshtein' for tokens."
         )
     return Vectors
 

@@ -55,7 +55,9 @@ class Sequences(Objects):
     @classmethod
     def _clean(cls, item: Any, subject: str, columns: list[str] | None) -> Array:
         points = _as_numbers(item, subject, columns)
-        if points.ndim not in (1, 2):
+        if points.ndim == 0:
+            raise ValueError(f"{subject} is a single number. For one {cls.noun}, pass a list that holds it.")
+        if points.ndim > 2:
             raise ValueError(f"{subject} must have shape (length,) or (length, features), not {points.shape}.")
         points = as_floats(points.reshape(len(points), -1))
         if kernels.first_not_finite(points) >= 0:
@@ -89,7 +91,10 @@ class PointSets(Sequences):
     def look_like_masks(sides: Iterable[Array]) -> bool:
         """Whether all are wide arrays of one shape, with only two values among them."""
         objects = [item for side in sides for item in side]
-        if min(objects[0].shape) <= _FEW_COORDINATES or any(item.shape != objects[0].shape for item in objects):
+        # A flattened mask has become one long column.
+        if not (
+            min(objects[0].shape) > _FEW_COORDINATES or (objects[0].shape[1] == 1 and len(objects[0]) >= 16)
+        ) or any(item.shape != objects[0].shape for item in objects):
             return False
         low, high = min(item.min() for item in objects), max(item.max() for item in objects)
         return bool(low < high) and all(((item == low) | (item == high)).all() for item in objects)
@@ -105,6 +110,8 @@ class PointSets(Sequences):
                 raise ValueError(f"{subject} has shape {mask.shape}. All must be images, or all volumes.")
             if not (np.isfinite(mask).all() and mask.any()):
                 raise ValueError(f"{subject} is empty, or contains NaN or infinity.")
+            if mask.ndim == 2 and mask.shape[1] <= _FEW_COORDINATES and len(np.unique(mask)) > 2:
+                raise ValueError(f"{subject} looks like a list of points. Use Hausdorff(masks=False) for those.")
             masks.append(mask != 0)
         return object_array(masks)
 
@@ -159,6 +166,12 @@ class Series(Sequences):
             shape = "(channels, length)" if is_first else "(length, channels)"
             raise ValueError(f"Read as {shape}, some series have {max(counts)} features and some {min(counts)}.")
         return is_first, counts.pop()
+
+    @staticmethod
+    def framed_by_channel(series: Array, items: Any) -> Array:
+        """Those that came as frames, with shape (channels, length)."""
+        pairs = zip(series, items, strict=True)
+        return object_array([np.ascontiguousarray(one.T) if is_frame(item) else one for one, item in pairs])
 
     @staticmethod
     def by_step(objects: Array, channels_first: bool, n_channels: int) -> Array:

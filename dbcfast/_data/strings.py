@@ -3,6 +3,8 @@
 import reprlib
 from typing import Any, Self
 
+import numpy as np
+
 from .._base import Array
 from .objects import Check, Objects, as_collection, object_array
 
@@ -24,6 +26,10 @@ class Strings(Objects):
         objects = objects.astype(object, copy=False)
         if objects.ndim > 1:
             raise ValueError(f"{name} must be one column of strings, but its shape is {objects.shape}.")
+        if np.ndarray in set(map(type, objects)):
+            objects = object_array(
+                [item.tolist() if isinstance(item, np.ndarray) and item.ndim == 1 else item for item in objects]
+            )
         if not all(issubclass(kind, _SEQUENCES) for kind in set(map(type, objects))):
             row = next(row for row, item in enumerate(objects) if not isinstance(item, _SEQUENCES))
             raise TypeError(

@@ -102,7 +102,7 @@ class Table(Objects):
             except TypeError as error:
                 raise TypeError(
                     f"In {_column(names, j)} of {name}, each cell of the argument must be a string, a number "
-                    f"or a date: {error}."
+                    f"or a date: {error}. For series, use metric='dtw'."
                 ) from None
             categories.update([j] if is_category else [])
             if Instant in map(type, levels[j]):

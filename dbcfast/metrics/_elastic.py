@@ -50,9 +50,18 @@ class DTW(SequenceMetric):
     def _read_together(self, sides: dict[str, Any]) -> tuple[Self, list[Array]]:
         check_choice(self.channels_first, "channels_first", (None, False, True))
         metric, checked = super()._read_together(sides)
-        # A frame's columns are its channels.
-        metric.layout_ = self.layout_ or Series.layout(checked, False if metric.columns_ else self.channels_first)
+        is_framed = metric.columns_ and self.channels_first is None
+        metric.layout_ = self.layout_ or Series.layout(checked, False if is_framed else self.channels_first)
         return metric, checked
+
+    def check(self, X: Any, name: str) -> Array:
+        """A frame's columns are its channels, whichever way round arrays are."""
+        items = Series.items(X, name)
+        if self.layout_ is not None and getattr(items, "shape", ())[1:] == (1,) and items.dtype != object:
+            raise ValueError(f"{name} would be {len(items)} series of one step each. For one series, pass [{name}].")
+        series = super().check(items, name)
+        is_first = self.channels_first if self.layout_ is None else self.layout_[0]
+        return Series.framed_by_channel(series, items) if is_first else series
 
     def source(self, rows: Array, columns: Array, labels: Array | None) -> Source:
         window = sys.maxsize if self.window is None else min(check_count(self.window, "window", 0), sys.maxsize)

@@ -1,17 +1,15 @@
 """Embedding of a matrix that need not be Euclidean."""
 
 import numbers
-from functools import partial
 from typing import Any, Self
 
 import numpy as np
 from sklearn.utils import Tags
 
 from .._base import Array
-from .._base.model import atomic_fit
+from .._base.model import State, atomic_fit
 from .._base.parameters import check_count
-from .._data.given import as_dissimilarities, as_square
-from .._data.schema import check_features
+from .._data.given import GivenMatrix, Origin, as_dissimilarities, read_square
 from ._base import Reducer, with_fixed_signs
 from ._gram import centred_gram
 
@@ -59,7 +57,8 @@ class PseudoEuclidean(Reducer):
         is_share = isinstance(wanted, numbers.Real) and 0 < wanted < 1
         count = None if wanted is None or is_share else check_count(wanted, "n_components (unless a share below 1)")
         # scikit-learn's checks give a kernel matrix to any pairwise transformer that has no `metric`.
-        matrix = check_features(self, X, partial(as_square, refuses_similarities=False), reset=True)
+        matrix, self.origin_ = read_square(X, "X", as_dissimilarities)
+        GivenMatrix(matrix).record_schema(self, X)
         gram, self.scale_, noise = centred_gram(matrix)
         values, vectors = np.linalg.eigh(gram)
         order = np.argsort(-np.abs(values), kind="stable")[: np.sum(np.abs(values) > noise)]
@@ -77,7 +76,10 @@ class PseudoEuclidean(Reducer):
         return self
 
     def _as_rows(self, X: Any, name: str) -> Array:
-        return as_dissimilarities(X, name)
+        return self.origin_.aligned(as_dissimilarities(X, name), X)
+
+    def _migrate(self, state: State, version: int) -> State:
+        return state | {"origin_": Origin()}
 
     def _squares(self, rows: Array) -> Array:
         return np.divide(rows, self.scale_, dtype=np.float64) ** 2

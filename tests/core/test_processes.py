@@ -50,7 +50,9 @@ def test_a_level_can_be_forced_and_no_other_is_loaded():
 
 
 def test_an_unbuilt_tree_says_what_to_do(tmp_path):
-    shutil.copytree(Path(dbcfast.__file__).parent, tmp_path / "dbcfast", ignore=shutil.ignore_patterns("*.so", "*.pyd"))
+    # Wine lacks the system call behind the default way to copy.
+    built = shutil.ignore_patterns("*.so", "*.pyd")
+    shutil.copytree(Path(dbcfast.__file__).parent, tmp_path / "dbcfast", ignore=built, copy_function=shutil.copy)
     assert "pip install -e ." in python("-c", "import dbcfast", cwd=tmp_path).stderr
 
 

@@ -17,6 +17,7 @@ from sklearn.model_selection import cross_val_score
 from dbcfast import DissimilarityClassifier, DissimilaritySpace, diagnostics, nearest, pairwise
 from dbcfast.metrics import DTW, Function, Hausdorff, VectorMetric
 from dbcfast.prototypes import KCentres
+from dbcfast.reduction import PseudoEuclidean
 
 WINE, GRAPES = load_wine(return_X_y=True)
 seeds = st.integers(0, 2**16)
@@ -232,3 +233,34 @@ def test_errors_are_short_and_name_the_remedy(call, remedy):
     with pytest.raises((TypeError, ValueError), match=remedy) as error:
         call()
     assert len(str(error.value)) < 450
+
+
+def test_labels_survive_the_diagnostics(rng):
+    ids, order = rng.permutation(500)[:100], rng.permutation(100)
+    D, new = pd.DataFrame(pairwise(WINE[:100]), ids, ids), pd.DataFrame(pairwise(WINE[100:], WINE[:100]), columns=ids)
+    pd.testing.assert_frame_equal(diagnostics.symmetrize(D.iloc[:, order]), D)
+    S, similar = np.exp(-D / 500), np.exp(-new / 500)
+    expected = diagnostics.from_similarities(similar, S)
+    pd.testing.assert_frame_equal(diagnostics.from_similarities(similar.iloc[:, order], S.iloc[:, order]), expected)
+    assert_array_equal(diagnostics.from_similarities(np.triu(S)), diagnostics.from_similarities(S))
+    embedding = PseudoEuclidean(2).fit(D)
+    assert_array_equal(embedding.transform(new.iloc[:, order]), embedding.transform(new))
+
+
+def test_the_training_matrix_is_taken_again_in_its_own_form():
+    for X in (pdist(WINE), np.where(np.tri(178, k=-1), pairwise(WINE), np.nan)):
+        assert DissimilarityClassifier("precomputed").fit(X, GRAPES).score(X, GRAPES) > 0.7
+
+
+@pytest.mark.parametrize("types", ["Int64", "int64[pyarrow]", {0: "uint64", 1: "int64"}, {0: "int64", 1: "float64"}])
+def test_long_codes_in_frames_and_lists(types):
+    assert pairwise(pd.DataFrame([[2**62, 1], [2**62 + 1, 1]]).astype(types), metric="hamming")[0, 1] == 0.5
+    assert pairwise([[2**63 + 1, 1], [2**63 + 2, 1]], metric="hamming")[0, 1] == 0.5
+
+
+def test_frames_and_arrays_mix_under_channels_first(rng):
+    X, y = rng.normal(size=(8, 3, 10)), np.arange(8) % 2
+    frames, metric = [pd.DataFrame(item.T, columns=list("xyz")) for item in X], DTW(channels_first=True)
+    assert_same(results(X, y, metric, frames), results(frames, y, metric, X))
+    with pytest.raises(ValueError, match="For one series"):
+        DissimilarityClassifier("dtw").fit(list(X[:, 0]), y).predict(frames[0][["x"]])
