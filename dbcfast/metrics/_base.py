@@ -108,9 +108,11 @@ class VectorMetric(Metric):
     costly = False
     has_features = True
     keeps_type: ClassVar[bool] = False
+    _may_keep_type: ClassVar[bool] = False
 
     def __init_subclass__(cls, **options: Any) -> None:
         super().__init_subclass__(**options)
+        cls._may_keep_type = cls.keeps_type or cls.block is not Metric.block
         if cls.keeps_type:
             cls.kind = Codes
         # A new `source` must not be passed over by the short cuts of the class that it extends.
@@ -122,15 +124,12 @@ class VectorMetric(Metric):
         self, rows: Array, columns: Array, labels: Array | None = None, n_jobs: int | None = None
     ) -> Dissimilarities:
         check_widths(rows, columns)
-        if self._needs_own_type(rows) or self._needs_own_type(columns):
+        if self._may_keep_type and (self.keeps_type or has_long_integers(rows) or has_long_integers(columns)):
             return Metric.bind(self, rows, columns, labels, n_jobs)
         return self._bind(*kernels.as_floats(rows, columns), labels, n_jobs)
 
-    def _needs_own_type(self, rows: Array) -> bool:
-        return self.keeps_type or (type(self).block is not Metric.block and has_long_integers(rows))
-
     def prepare(self, prototypes: Array, labels: Array | None = None) -> Reference:
-        if self.keeps_type or type(self).block is not Metric.block:
+        if self._may_keep_type:
             return Metric.prepare(self, prototypes, labels)
         return Reference(in_each_precision(prototypes, lambda columns: self._prepare(columns, labels)))
 
