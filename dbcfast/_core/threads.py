@@ -53,13 +53,16 @@ def check_n_jobs(n_jobs: Any) -> None:
 def _asked_of_openmp() -> str:
     """joblib and Dask set OMP_NUM_THREADS for their worker processes, which is what prevents oversubscription.
 
-    A Dask LocalCluster also leaves it set in its parent, along with a setting for malloc. The user did not ask.
+    A Dask LocalCluster also leaves it set in its parent, beside a setting for malloc. Both are taken back here, so that
+    a later value is known to be the user's. Dask sets them anew for each worker that it starts.
     """
     global _omp_threads
-    is_dasks = "distributed" in sys.modules and "MALLOC_TRIM_THRESHOLD_" in os.environ
-    value = os.environ.get("OMP_NUM_THREADS", "")
-    if not (is_dasks and value == "1" and multiprocessing.parent_process() is None):
-        _omp_threads = value
+    is_dasks = "distributed" in sys.modules and os.environ.get("MALLOC_TRIM_THRESHOLD_") == "65536"
+    if is_dasks and os.environ.get("OMP_NUM_THREADS") == "1" and multiprocessing.parent_process() is None:
+        for name in ("MALLOC_TRIM_THRESHOLD_", "OMP_NUM_THREADS"):
+            os.environ.pop(name, None)
+        os.environ.update({"OMP_NUM_THREADS": _omp_threads} if _omp_threads else {})
+    _omp_threads = os.environ.get("OMP_NUM_THREADS", "")
     return _omp_threads
 
 

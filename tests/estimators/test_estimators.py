@@ -297,6 +297,8 @@ def test_progress_only_when_asked_for(capsys):
 
 
 def test_show_config(capsys, monkeypatch):
+    # Otherwise the setting could be taken for what an earlier test's Dask cluster has left behind.
+    monkeypatch.delenv("MALLOC_TRIM_THRESHOLD_", raising=False)
     monkeypatch.setenv("OMP_NUM_THREADS", "1")
     show_config()
     report = capsys.readouterr().out
