@@ -98,12 +98,18 @@ def nearest(
 
 
 def _bind(X: Any, Y: Any, metric: MetricLike, n_jobs: int | None) -> tuple[Dissimilarities, Array, Array]:
-    if isinstance(Y, str) or callable(Y):
+    if type(Y) is not np.ndarray and (isinstance(Y, str) or callable(Y)):
         raise TypeError(f"The second argument is Y, the other objects. To choose a metric, write metric={Y!r:.60}.")
-    measure, sides = as_metric(metric)._read_together({"X": X} if Y is None or Y is X else {"X": X, "Y": Y})
-    rows, columns = sides[0], sides[-1]
-    if rows is not X and rows is not columns and measure.has_features:
-        check_same_features(X, Y)
+    measure, is_alone = as_metric(metric), Y is None or Y is X
+    if measure.has_features:
+        # Rows have no layout to agree on, and small calls feel every step.
+        rows = measure.check(X, "X")
+        columns = rows if is_alone else measure.check(Y, "Y")
+        if rows is not X and not is_alone:
+            check_same_features(X, Y)
+    else:
+        measure, sides = measure._read_together({"X": X} if is_alone else {"X": X, "Y": Y})
+        rows, columns = sides[0], sides[-1]
     return measure.fitted(columns).bind(rows, columns, None, n_jobs), rows, columns
 
 

@@ -113,7 +113,7 @@ def _hold_blas() -> Callable[[], None]:
 def serial_blas() -> Iterator[None]:
     """Hold BLAS to one thread. Its rounding then does not depend on their number, nor its speed on idle cores."""
     with _blas_lock:
-        _blas_holds.append(None if _blas_holds else _hold_blas())
+        _blas_holds.append(None if _blas_holds or not _is_threaded() else _hold_blas())
     try:
         # Some builds have a limit for each thread, and a caller that has set its own is the only one to be obeyed.
         with _libraries().limit(limits=1, user_api="blas") if _is_threaded() else contextlib.nullcontext():
@@ -125,7 +125,7 @@ def serial_blas() -> Iterator[None]:
 
 
 def _is_threaded() -> bool:
-    return any(library["user_api"] == "blas" and library["num_threads"] > 1 for library in _libraries().info())
+    return any(library.user_api == "blas" and library.num_threads > 1 for library in _libraries().lib_controllers)
 
 
 def raise_if_cancelled() -> None:

@@ -24,11 +24,24 @@ class Vectors(Objects):
         return X if kernels.is_clean_matrix(X) else as_finite(X, name)
 
     def as_prototypes(self, rows: Array) -> Array:
-        taken = self.values[rows]
-        return taken if has_long_integers(self.values) else as_floats(taken)
+        return as_floats(self.values[rows])
 
 
-class Codes(Vectors):
+class ExactVectors(Vectors):
+    """Rows whose long whole numbers are not rounded, since they may be codes."""
+
+    __slots__ = ()
+
+    @classmethod
+    def check(cls, X: Any, name: str) -> Array:
+        rows = super().check(X, name)
+        return rows if type(X) is np.ndarray and X.dtype != object else _unrounded(X, rows)
+
+    def as_prototypes(self, rows: Array) -> Array:
+        return self.values[rows] if has_long_integers(self.values) else super().as_prototypes(rows)
+
+
+class Codes(ExactVectors):
     """Rows that keep their type."""
 
     __slots__ = ()
@@ -61,13 +74,13 @@ def as_numeric(X: Any, name: str = "X") -> Array:
     try:
         array = np.asarray(X)
         if array.ndim == 2 and array.size and array.dtype.kind in "fiub":
-            return array if hasattr(X, "dtype") else _unrounded(X, array)
+            return array
         _refuse_without_printing(array, name)
         # This is slow, but it knows pandas' own types, and words refusals as scikit-learn's users expect.
         array = check_array(X, dtype=None, ensure_all_finite=False, input_name=name)
         if array.dtype.kind not in "fiubO":
             raise ValueError(f"It holds values of type {array.dtype}.")
-        return _unrounded(X, _unbox_numbers(array) if array.dtype.kind == "O" else array)
+        return _unbox_numbers(array) if array.dtype.kind == "O" else array
     except (TypeError, ValueError) as error:
         raise type(error)(f"{name} must be a 2-D table of real numbers. {error}") from None
 

@@ -24,6 +24,10 @@ def is_frame(X: Any) -> bool:
     return hasattr(X, "columns")
 
 
+def is_dask_frame(X: Any) -> bool:
+    return nw.dependencies.is_dask_dataframe(X)
+
+
 def columns_of(X: Any) -> Iterator[tuple[Array, bool]]:
     """Each column of a frame, and whether its type says that it holds categories."""
     for column in nw.from_native(X, eager_only=True).iter_columns():

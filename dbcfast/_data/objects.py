@@ -8,7 +8,7 @@ import numpy as np
 from scipy import sparse
 
 from .._base import Array
-from .frame import columns_of, is_frame, items_of
+from .frame import columns_of, is_dask_frame, is_frame, items_of
 from .schema import check_features
 
 Check = Callable[[Any, str], Any]
@@ -16,7 +16,7 @@ Check = Callable[[Any, str], Any]
 
 def refuse_sparse_or_masked(X: Any, name: str) -> None:
     """Converting either to an array would silently give something else."""
-    if is_lazy(X) and is_frame(X):
+    if is_dask_frame(X):
         raise TypeError(f"{name} is a Dask frame, but here it must be in memory. Compute it first.")
     if sparse.issparse(X):
         raise TypeError(f"{name} is sparse, but dense data is required: pass {name}.toarray().")

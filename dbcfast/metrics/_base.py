@@ -11,7 +11,7 @@ from sklearn.base import BaseEstimator
 from .._base import Array
 from .._core import kernels, sources
 from .._core.sweep import Source
-from .._data.dense import Codes, Vectors, has_long_integers
+from .._data.dense import Codes, ExactVectors, Vectors, has_long_integers
 from .._data.given import without_rounding_below_zero
 from .._data.objects import Objects
 from .._search.dissimilarities import Dissimilarities
@@ -113,8 +113,8 @@ class VectorMetric(Metric):
     def __init_subclass__(cls, **options: Any) -> None:
         super().__init_subclass__(**options)
         cls._may_keep_type = cls.keeps_type or cls.block is not Metric.block
-        if cls.keeps_type:
-            cls.kind = Codes
+        if cls._may_keep_type:
+            cls.kind = Codes if cls.keeps_type else ExactVectors
         # A new `source` must not be passed over by the short cuts of the class that it extends.
         for name in ("_bind", "_prepare"):
             if "source" in vars(cls) and name not in vars(cls):

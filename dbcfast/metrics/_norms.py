@@ -6,7 +6,7 @@ from math import inf
 from .._base import Array
 from .._core import kernels
 from .._core.sweep import Source
-from .._data.dense import has_long_integers, renumbered
+from .._data.dense import ExactVectors, has_long_integers, renumbered
 from .._search.dissimilarities import Dissimilarities
 from .._search.tree import FEWEST_POINTS, TreeIndex
 from ._base import Metric, VectorMetric
@@ -94,6 +94,7 @@ class SquaredEuclidean(Norm):
 class Hamming(Norm):
     """The share of features that differ."""
 
+    kind = ExactVectors
     continuous = False
 
     def bind(

@@ -1,5 +1,6 @@
 """Linear maps under which a covariance, estimated with shrinkage or given, becomes the identity."""
 
+import contextlib
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,13 @@ from .._data.centring import centre_classes
 from .._data.dense import as_matrix
 from .._data.sampling import members_by_class
 from ._linear_map import LinearMap
+
+# BLAS does not start threads for so few numbers, and holding it back would take longer than the work.
+_NEVER_THREADED = 1024
+
+
+def _repeatable(objects: Array) -> contextlib.AbstractContextManager[None]:
+    return serial_blas() if objects.shape[1] * max(objects.shape) > _NEVER_THREADED else contextlib.nullcontext()
 
 
 def from_covariance(covariance: Any, objects: Array) -> LinearMap:
@@ -28,7 +36,7 @@ def from_covariance(covariance: Any, objects: Array) -> LinearMap:
     correlation = S / scale / scale[:, None]
     if np.abs(correlation - correlation.T).max() > asymmetry_allowed:
         raise ValueError(refusal)
-    with serial_blas():
+    with _repeatable(objects):
         return LinearMap(objects[0].astype(np.float64), scale, _inverse_cholesky(correlation, refusal))
 
 
@@ -41,7 +49,7 @@ def from_rows(objects: Array, labels: Array, pooled: bool, shrinkage: float | st
     freedom = len(deviations) - len(members)
     within = _spread(deviations, freedom)
     borrowed = np.where(within > 0, within, spread) if spread.any() else np.ones_like(spread)
-    with serial_blas():
+    with _repeatable(objects):
         if pooled:
             return [_whitener(centres[0], deviations, freedom, borrowed, shrinkage)]
         return [
