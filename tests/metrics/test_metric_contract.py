@@ -11,7 +11,7 @@ from reference import metrics as naive
 from sklearn.base import clone
 
 from dbcfast import DissimilarityClassifier, DissimilaritySpace, nearest, pairwise
-from dbcfast._data.dense import Vectors
+from dbcfast._data.dense import ExactVectors, Vectors
 from dbcfast._data.given import GivenMatrix
 from dbcfast._data.sequences import PointSets, Series
 from dbcfast._data.strings import Strings
@@ -54,6 +54,7 @@ DEFINITIONS = naive.VECTOR_METRICS | {
     "another source": lambda x, y: naive.VECTOR_METRICS["cityblock"](x**3, y**3),
 }
 PROBLEMS = {Vectors: "vectors", PointSets: "sets", Series: "series", Strings: "strings", GivenMatrix: "matrix"}
+PROBLEMS[ExactVectors] = "vectors"
 
 
 def each(condition=lambda entry: True):
@@ -153,7 +154,7 @@ def test_prepared_prototypes_give_the_same_bits_in_any_batch_and_on_any_threads(
     assert_array_equal(D.subset(None, slice(n_prototypes // 2, None)).fill(), expected[:, n_prototypes // 2 :])
 
 
-@each(lambda entry: entry.metric.kind is Vectors)
+@each(lambda entry: issubclass(entry.metric.kind, Vectors))
 @pytest.mark.parametrize(("fitted", "asked"), [("f4", "f4"), ("f4", "f8"), ("f8", "f4")])
 @pytest.mark.parametrize(("m", "d"), [(1100, 5), (70, 300)])
 def test_packed_prototypes_in_several_blocks_runs_and_precisions(entry, rng, fitted, asked, m, d):
