@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from typing import Any, NoReturn, Self
 
 import numpy as np
-from dask import delayed
+from dask import compute, delayed
 from dask.delayed import Delayed
 from sklearn.utils import check_random_state
 
@@ -17,7 +17,7 @@ from .._core.threads import check_n_jobs
 from .._data.frame import column_names
 from .._data.objects import Objects
 from .._data.sampling import draw, sample_sizes
-from .._data.targets import TargetReader, Targets
+from .._data.targets import TargetReader, Targets, ratios
 from .._training.batches import LocalBatches, Summarise
 from .._training.data import Result, sample_size
 from .._training.training_set import TrainingSet
@@ -31,6 +31,7 @@ from .reading import Part, as_table, read_parts, whole
 # How many partitions exchange rows before selection. The number of tasks grows with its square.
 _MIXED_TOGETHER = 16
 _SUMS_PER_TASK = 8
+_CLASS_SIZES = ("class_counts", "class_totals")
 
 
 @dataclass
@@ -115,6 +116,17 @@ class PartitionedSet:
         totals = self.class_totals * quotas / self.class_counts.clip(1)
         return replace(self, parts=[delayed(Part.concat)(drawn)], counts=quotas[None], class_totals=totals, kept=None)
 
+    def where(self, keep: Callable[[Array, Array], Array]) -> Self:
+        shared = whole(keep)
+        parts = [delayed(_where)(part, shared) for part in self.parts]
+        counts, totals = map(
+            np.array, compute(*([getattr(part.targets, name) for part in parts] for name in _CLASS_SIZES))
+        )
+        factors, filled = ratios(self.class_totals, totals.sum(axis=0)), np.flatnonzero(counts.sum(axis=1))
+        return replace(
+            self, parts=[delayed(_times)(parts[k], factors) for k in filled], counts=counts[filled], kept=None
+        )
+
     def apply(self, function: Callable[[TrainingSet], Result]) -> Result:
         return self._task(function, delayed(Part.concat)(self.parts)).compute()
 
@@ -188,6 +200,14 @@ def _run(task: tuple[Callable[[TrainingSet], Result], Metric], part: Part, seed:
 
 def _convert(part: Part, convert: Callable[[Any], Objects]) -> Part:
     return replace(part, objects=convert(part.objects))
+
+
+def _where(part: Part, keep: Callable[[Array, Array], Array]) -> Part:
+    return part.take(np.flatnonzero(keep(part.positions, part.targets.labels)))
+
+
+def _times(part: Part, class_weights: Array) -> Part:
+    return replace(part, targets=part.targets.times(class_weights))
 
 
 def _fitted_metric(data: TrainingSet) -> Metric:

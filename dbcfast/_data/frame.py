@@ -9,6 +9,7 @@ import numpy as np
 from .._base import Array
 
 _FEW_ROWS = 64
+_MOST_PANEL_COLUMNS, _FEWEST_STEPS = 40, 5
 
 
 def column_names(X: Any) -> list[Any] | None:
@@ -90,6 +91,24 @@ def holds_panel(X: Any) -> bool:
     steps, n_objects = index.get_level_values(-1), len(index.droplevel(-1).unique())
     is_time = steps.dtype.kind in "iufMm" or hasattr(steps, "start_time")
     return is_time and len(X) / n_objects > (X.shape[1] if X.ndim == 2 else 1)
+
+
+def panel_key(X: Any) -> str | None:
+    """The column that names the objects of a long frame: few values, and within each another column keeps rising."""
+    names = column_names(X) or []
+    if not (2 < len(names) <= _MOST_PANEL_COLUMNS and all(isinstance(name, str) for name in names)):
+        return None
+    columns = [cells for cells, _ in columns_of(X)]
+    rising = [cells for cells in columns if cells.dtype.kind in "iufMm"]
+    for name, cells in zip(names, columns, strict=True):
+        if len(cells) >= 3 * _FEWEST_STEPS and (cells.dtype != object or isinstance(cells[0], str)):
+            codes = np.unique(cells.astype(str) if cells.dtype == object else cells, return_inverse=True)[1]
+            order = np.argsort(codes, kind="stable")
+            within = np.flatnonzero(np.diff(codes[order]) == 0)
+            earlier, later = order[within], order[within + 1]
+            if 1 < codes.max() + 1 <= len(cells) / _FEWEST_STEPS and any((c[later] > c[earlier]).all() for c in rising):
+                return name
+    return None
 
 
 def row_labels(X: Any) -> list[Any] | None:

@@ -15,8 +15,6 @@ from .frame import column_names, is_frame, row_labels
 from .objects import Check, Objects
 from .schema import check_features
 
-_MANY_ZEROS = 0.05
-
 
 class GivenMatrix(Objects):
     """An object is a row of the matrix, and a prototype is the number of a column."""
@@ -66,6 +64,8 @@ class Origin(Record):
     labels: list[str] | None = None
     first_row: Array | None = None
     was_triangle: bool = False
+    # If so, the most blanks that a row may have by itself: for its own object and for copies.
+    most_blanks: float = np.inf
 
     def read(self, X: Any, n_objects: int) -> Array:
         """New rows, or the training matrix again in any of its forms."""
@@ -76,9 +76,9 @@ class Origin(Record):
         matrix = as_numeric(X, "X")
         if self.was_triangle:
             matrix = mirrored(matrix)
-            if np.count_nonzero((matrix == 0) | np.isnan(matrix)) > _MANY_ZEROS * matrix.size + len(matrix):
+            if _blanks(matrix).sum(axis=1).max() > self.most_blanks:
                 raise ValueError(
-                    "The training matrix had only one triangle filled, and X has many blanks, as if it was cut from "
+                    "The training matrix had only one triangle filled, and X has blanks, as if it was cut from "
                     "one too. Fill the matrix before you split it, with diagnostics.symmetrize."
                 )
         return as_dissimilarities(matrix, "X")
@@ -124,17 +124,20 @@ def without_rounding_below_zero(values: Array, scale: float) -> Array:
 
 
 def mirrored(matrix: Array) -> Array:
-    """A square matrix with only one triangle filled gets the other. Anything else is returned as it is."""
-    if matrix.shape[0] == matrix.shape[1] > 2 and matrix.dtype.kind in "fiu":
-        for half in (matrix, matrix.T):
-            # A look at one row settles nearly every matrix.
-            if _is_blank(half[0, 1:]) and _is_blank(np.triu(half, 1)) and not _is_blank(np.tril(half, -1)):
-                return np.tril(half, -1) + np.tril(half, -1).T + np.diag(np.nan_to_num(half.diagonal(), posinf=np.inf))
-    return matrix
+    """A square matrix with each pair filled on one side only, as in a triangle, gets the other. Others are returned."""
+    is_square = matrix.shape[0] == matrix.shape[1] > 2 and matrix.dtype.kind in "fiu"
+    # A look at one row settles nearly every matrix.
+    if not (is_square and (_blanks(matrix[0, 1:]) | _blanks(matrix[1:, 0])).all()):
+        return matrix
+    is_filled = ~(_blanks(matrix) | np.eye(len(matrix), dtype=bool))
+    if (is_filled & is_filled.T).any() or not is_filled.any():
+        return matrix
+    half = np.where(is_filled, matrix, 0)
+    return half + half.T + np.diag(np.nan_to_num(matrix.diagonal(), posinf=np.inf))
 
 
-def _is_blank(cells: Array) -> bool:
-    return not np.any((cells != 0) & ~np.isnan(cells))
+def _blanks(cells: Array) -> Array:
+    return (cells == 0) | np.isnan(cells)
 
 
 def as_dissimilarities(D: Any, name: str = "D") -> Array:
@@ -181,7 +184,10 @@ def read_square(D: Any, name: str = "D", check: Check = no_similarities) -> tupl
     matrix = mirrored(given)
     checked = check(matrix, name)
     is_labelled = columns and len(set(columns)) == len(columns)
-    return checked, Origin(columns if is_labelled else None, checked[0].copy(), matrix is not given)
+    origin = Origin(columns if is_labelled else None, checked[0].copy(), matrix is not given)
+    if origin.was_triangle:
+        origin.most_blanks = max(1, 2 * int(_blanks(matrix).sum(axis=1).max()) - 1)
+    return checked, origin
 
 
 def like(D: Any, matrix: Array, origin: Origin) -> Any:

@@ -9,7 +9,7 @@ import numpy as np
 from .._base import Array
 from .._core import kernels
 from .dense import as_floats
-from .frame import column_names, holds_panel, is_frame
+from .frame import column_names, holds_panel, is_frame, panel_key
 from .objects import Objects, as_collection, object_array, refuse_sparse_or_masked
 
 # An image is wider than this. Points seldom are.
@@ -36,10 +36,11 @@ class Sequences(Objects):
 
     @classmethod
     def items(cls, X: Any, name: str) -> Any:
-        if holds_panel(X):
+        if (key := panel_key(X)) is not None or holds_panel(X):
+            part, by = ("part", "level=0") if key is None else ("part[channels]", repr(key))
             raise ValueError(
-                f"{name} seems to have a row for each step of a {cls.noun}. Pass [part for _, part in "
-                f"{name}.groupby(level=0)], with a label for each. If each row is a {cls.noun}, pass {name}.to_numpy()."
+                f"{name} seems to have a row for each step of a {cls.noun}. Pass [{part} for _, part in "
+                f"{name}.groupby({by})], with a label for each. If each row is a {cls.noun}, pass {name}.to_numpy()."
             )
         return as_collection(X, name)
 
@@ -98,6 +99,12 @@ class PointSets(Sequences):
             return False
         low, high = min(item.min() for item in objects), max(item.max() for item in objects)
         return bool(low < high) and all(((item == low) | (item == high)).all() for item in objects)
+
+    @staticmethod
+    def look_transposed(sides: Iterable[Array]) -> bool:
+        """Whether all have one shape, of two or three long rows."""
+        (height, width), *others = {item.shape for side in sides for item in side}
+        return not others and 1 < height <= _FEW_COORDINATES and width >= 10 * height
 
     @staticmethod
     def check_masks(X: Any, name: str) -> Array:

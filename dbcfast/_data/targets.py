@@ -49,6 +49,10 @@ class Targets(Record):
         """The same, with each row's weight multiplied by its class's."""
         return self if class_weights is None else replace(self, weights=self.row_weights * class_weights[self.labels])
 
+    def with_class_totals(self, wanted: Array) -> Self:
+        """The same, with each class that is present made as heavy as wanted."""
+        return self.times(ratios(wanted, self.class_totals))
+
     @property
     def class_totals(self) -> Array:
         """The weight of each class."""
@@ -103,6 +107,11 @@ class TargetReader:
         _require_classes(labels, self.min_classes)
         are_values = self.are_classes is not None and labels.dtype.kind in "fiu" and not self.are_classes(counts)
         return None if are_values else labels
+
+
+def ratios(wanted: Array, totals: Array) -> Array:
+    """What each class's weights must be multiplied by. An absent class has none to multiply."""
+    return wanted / np.where(totals > 0, totals, 1)
 
 
 def as_weights(sample_weight: Any, n_objects: int) -> Array | None:
@@ -161,6 +170,9 @@ def encode_labels(y: Any, n_objects: int, *, min_classes: int = 2) -> tuple[Arra
     classes, codes = np.unique(labels, return_inverse=True)
     if classes.dtype.kind == "c" or (classes.dtype.kind == "f" and (classes % 1).any()):
         raise ValueError("Unknown label type: continuous. y must hold classes, such as whole numbers or strings.")
+    # Blanks sort first.
+    if len(classes) and isinstance(classes[0], str | bytes) and not classes[0].strip():
+        raise ValueError(f"y has a blank label in row {codes.argmin()}. Drop that object, or give its class a name.")
     _require_classes(classes, min_classes)
     return classes, codes
 

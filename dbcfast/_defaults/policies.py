@@ -17,7 +17,8 @@ from .._training.interpolation import without_interpolations
 from .._training.training_set import TrainingSet
 from .._training.view import Prototypes, View
 from ..classifiers import LeaveOneOutRidge
-from ..prototypes import Greedy, KCentres, Selector
+from ..prototypes import KCentres, Selector
+from ..prototypes._greedy import GuardedGreedy
 from ..prototypes._vq import class_means
 from .bases import usual_and_ceiling, with_each_basis
 from .ensemble import Ensemble
@@ -111,7 +112,7 @@ class Policy:
         return len(data) if len(data) <= _ALL_OBJECTS else _SELECTED_OBJECTS
 
     def _view_with(self, data: TrainingData, count: int) -> View:
-        selector = KCentres(count) if data.classes is None else Greedy(count)
+        selector = KCentres(count) if data.classes is None else GuardedGreedy(count)
         return View(data.metric, data.sample(max(count, sample_size(None))).choose(selector))
 
     def _rivals(self, ridge: LeaveOneOutRidge, view: View, data: TrainingData) -> list[Member]:
@@ -122,10 +123,7 @@ class VectorPolicy(Policy):
     """For a metric under which rows can be averaged: prototypes are k-means, and the classifier reads plain values."""
 
     def encoded(self, data: TrainingData) -> tuple[Encoder | None, TrainingData]:
-        is_ours = self._judges_itself and self.chooses_prototypes
-        if is_ours and isinstance(data, TrainingSet) and len(data) <= sample_size(data.n_features):
-            data = without_interpolations(data)
-        return None, data
+        return None, without_interpolations(data) if self._judges_itself and self.chooses_prototypes else data
 
     def _default_count(self, data: TrainingData) -> int:
         return VECTORS

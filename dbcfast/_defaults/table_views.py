@@ -162,9 +162,7 @@ def _judges(study: Study) -> list[Judges]:
 
 def _cases(study: Study, judges: list[Judges]) -> Targets:
     """All the judges, weighted so that the classes are as heavy as in the study and the mean weight is 1."""
-    cases = Targets.concat([some.targets for some in judges])
-    totals = cases.class_totals
-    cases = cases.times(study.data.targets.class_totals / np.where(totals > 0, totals, 1))
+    cases = Targets.concat([some.targets for some in judges]).with_class_totals(study.data.class_totals)
     n_observations = len(cases) * max(1, study.groups.n_observations / len(study.data))
     return replace(cases, weights=cases.row_weights * (n_observations / cases.row_weights.sum()))
 

@@ -58,7 +58,7 @@ class DissimilarityClassifier(ClassifierMixin, PrototypeEstimator):
         For vectors, "auto" and a count give k-means. A table's "auto" is 300 to 900, and lets the nearest training
         rows vote if that pays. With a count up to 256, "all" or a selector, a table gets only the Euclidean view,
         and up to 256 prototypes are moved if held-out rows gain by it. Other objects are all kept up to 2,000, and
-        chosen by `Greedy` beyond that or under a count.
+        chosen beyond that or under a count: by `Greedy` while it gains more than chance would, and then at random.
     reducer : transformer, optional
         Applied to the dissimilarities before the classifier. It needs the whole training matrix in memory.
     classifier : "auto" or classifier, default="auto"

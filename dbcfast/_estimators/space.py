@@ -25,7 +25,7 @@ class DissimilaritySpace(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Prot
         object, or only the columns `prototype_indices_`, in that order.
     prototypes : "auto", "all", int or selector, default="auto"
         "auto" and a count give k-means in each class for vectors. Other objects are all kept up to 2,000, and
-        chosen by `Greedy` (without labels, `KCentres`) beyond that or under a count.
+        chosen as for the classifier (without labels, by `KCentres`) beyond that or under a count.
     random_state : int, RandomState or None, default=0
         Also serves a selector that has none of its own.
     n_jobs : int, optional

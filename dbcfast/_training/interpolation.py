@@ -3,7 +3,7 @@
 They tell nothing new, but they give their ends' labels away, and make their class look more compact than it is.
 """
 
-from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -11,12 +11,15 @@ from .._base import Array
 from .._base.memory import row_blocks
 from .._data.repeats import fingerprints, number_by_first
 from ..metrics._norms import EUCLIDEAN
+from .data import TrainingData, sample_size
 from .training_set import TrainingSet
 
-# One end of a row's line, or another row on it, is sought among this many neighbours.
-_NEIGHBOURS = 12
+# Ends are sought among so many cells, in blocks of near rows, and then among each row's neighbours.
+_MOST_CELLS, _BLOCK_ROWS, _NEIGHBOURS = 16_000_000, 10_000, (32, 128)
 # All rows of a class are looked at only if this share of a few lies on a line.
-_PROBES, _COMMON = 24, 0.2
+_PROBES, _COMMON = 40, 0.12
+# Each round clears the view to farther ends. They stop when one finds less than this share.
+_FEW_MORE = 0.002
 _STRAIGHT = 1e-10
 # Every small number divides this one.
 _GRID = 5040
@@ -24,50 +27,74 @@ _GRID = 5040
 _FEWEST_ENDS = 10
 
 
-def without_interpolations(data: TrainingSet) -> TrainingSet:
+def without_interpolations(data: TrainingData) -> TrainingData:
     """The other rows of each class, with the weight of all."""
-    X, kept = data.objects, np.ones(len(data), bool)
+    size = max(sample_size(data.n_features), _MOST_CELLS // (data.n_features or 1))
+    ends = data.sample(size).apply(_ends_by_class)
+    return data.where(partial(_is_kept, ends=ends)) if ends else data
+
+
+def _is_kept(positions: Array, labels: Array, ends: dict[int, Array]) -> Array:
+    return ~np.isin(labels, list(ends)) | np.isin(positions, np.concatenate(list(ends.values())))
+
+
+def _ends_by_class(data: TrainingSet) -> dict[int, Array]:
+    """For each class that has interpolated rows, the positions of its others in the whole set."""
+    found = {}
     for members in data.members():
         if len(members) > max(len(data) / 50, 4 * _FEWEST_ENDS):
-            firsts, kinds = number_by_first(fingerprints(X[members]))
-            kept[members] = ~_interpolated(X[members[firsts]], data.n_jobs)[kinds]
-    if kept.all():
-        return data
-    part = data.part(np.flatnonzero(kept))
-    left = part.targets.class_totals
-    return replace(part, targets=part.targets.times(data.targets.class_totals / np.where(left > 0, left, 1)))
+            is_end = _ends(data.collection.take(members).values, data.n_jobs)
+            if is_end is not None:
+                found[int(data.labels[members[0]])] = data.rows_in_whole(members[is_end])
+    return found
 
 
-def _interpolated(X: Array, n_jobs: int | None) -> Array:
-    found, rows = np.zeros(len(X), bool), np.arange(len(X))
+def _ends(X: Array, n_jobs: int | None) -> Array | None:
+    some = X[:: 1 + len(X) // 2000].astype(np.float64)
     # Columns of whole numbers may have been rounded back, or copied from one end.
-    X = X[:, (np.rint(X) != X).any(axis=0)]
-    if len(X) <= _NEIGHBOURS or X.shape[1] < 3:
-        return found
-    X = X.astype(np.float64)
-    X /= np.abs(X).max(axis=0).clip(1e-300)
-    X /= np.ptp(X, axis=0).clip(1e-300)
-    if _lie_between(X, rows[:: 1 + len(X) // _PROBES], n_jobs).mean() > _COMMON:
-        blocks = row_blocks(len(X), 64 * _NEIGHBOURS * max(X.shape))
-        found = np.concatenate([_lie_between(X, rows[some], n_jobs) for some in blocks])
-    return found if np.sum(~found) >= _FEWEST_ENDS else np.zeros_like(found)
+    columns = np.flatnonzero((np.rint(some) != some).any(axis=0))
+    if len(columns) < 2:
+        return None
+    sizes = np.abs(some[:, columns]).max(axis=0)
+    X = X.take(columns, axis=1).astype(np.float64, copy=False)
+    with np.errstate(over="ignore"):
+        X /= sizes
+    X.clip(-1e50, 1e50, out=X)
+    X /= np.ptp(some[:, columns] / sizes, axis=0).clip(1e-30)
+    if _lie_between(X, np.arange(0, len(X), 1 + len(X) // _PROBES), _NEIGHBOURS[0], n_jobs).mean() < _COMMON:
+        return None
+    firsts, kinds = number_by_first(fingerprints(X))
+    # Interpolation makes new values. Rows of a fine grid line up too, but share theirs.
+    if sum(np.sum(np.unique(cells, return_counts=True)[1] == 1) > _COMMON * len(firsts) for cells in X[firsts].T) < 2:
+        return None
+    left, random = firsts, np.random.RandomState(0)
+    for k in _NEIGHBOURS:
+        n_found = len(left)
+        while n_found > _FEW_MORE * len(left) and len(left) > _FEWEST_ENDS:
+            blocks = _near_blocks(X, left, random)
+            found = np.concatenate([rows[_lie_between(X[rows], np.arange(len(rows)), k, n_jobs)] for rows in blocks])
+            n_found, left = len(found), np.setdiff1d(left, found)
+    return np.isin(firsts, left)[kinds] if len(left) > _FEWEST_ENDS else None
 
 
-def _lie_between(X: Array, rows: Array, n_jobs: int | None) -> Array:
-    """Whether the way from a neighbour to some other row is no longer through each of these rows."""
-    D = EUCLIDEAN.bind(X, X, None, n_jobs)
-    own, (gaps, neighbours) = D.subset(rows).fill(), D.subset(rows).nearest(_NEIGHBOURS, rows)
-    own[np.arange(len(rows)), rows] = np.inf
-    detours = D.subset(neighbours.ravel()).fill().reshape(len(rows), _NEIGHBOURS, -1)
-    np.subtract(own[:, None], detours, out=detours)
-    ends = detours.argmin(axis=2)
-    far = np.take_along_axis(own, ends, axis=1)
-    is_straight = np.take_along_axis(detours, ends[..., None], axis=2)[..., 0] + gaps < _STRAIGHT * np.minimum(
-        gaps, far
-    )
-    # On a grid, rows line up along one or two features, or at even steps.
-    steps = gaps / (gaps + far + 1e-300) * _GRID
-    is_off_grid = (np.count_nonzero(X[neighbours] != X[rows, None], axis=2) > 2) & (
-        np.abs(steps - steps.round()) > 1e-3
-    )
-    return (is_straight & is_off_grid).any(axis=1)
+def _near_blocks(X: Array, rows: Array, random: np.random.RandomState) -> list[Array]:
+    """Halved across random directions, so that the time grows only in proportion to the rows."""
+    if len(rows) <= _BLOCK_ROWS:
+        return [rows]
+    halves = np.array_split(rows[np.argsort(X[rows] @ random.normal(size=X.shape[1]))], 2)
+    return [block for half in halves for block in _near_blocks(X, half, random)]
+
+
+def _lie_between(X: Array, rows: Array, k: int, n_jobs: int | None) -> Array:
+    """Whether each of these rows has neighbours in exactly opposite directions."""
+    k, found = min(k, len(X) - 1), []
+    all_gaps, all_neighbours = EUCLIDEAN.bind(X, X, None, n_jobs).subset(rows).nearest(k, rows)
+    for some in row_blocks(len(rows), 64 * k * (k + X.shape[1])):
+        gaps, steps = all_gaps[some] + 1e-300, X[all_neighbours[some]] - X[rows[some], None]
+        directions = steps / gaps[..., None]
+        i, near, far = np.nonzero(directions @ directions.transpose(0, 2, 1) < _STRAIGHT - 1)
+        # On a grid, rows line up along one or two features, or at even steps.
+        shares = _GRID * gaps[i, near] / (gaps[i, near] + gaps[i, far])
+        is_slanted = np.count_nonzero(steps, axis=2)[i, near] >= min(3, X.shape[1])
+        found.append(np.bincount(i, is_slanted & (np.abs(shares - shares.round()) > 1e-3), len(gaps)) > 0)
+    return np.concatenate(found)

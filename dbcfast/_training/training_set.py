@@ -179,9 +179,12 @@ class TrainingSet:
 
     def take_from_whole(self, rows: Array) -> Prototypes:
         """`take`, but the prototypes' indices are those in the set that this one is a sample of."""
-        taken, indices = self.take(rows), rows if self.positions is None else self.positions[rows]
+        taken, indices = self.take(rows), self.rows_in_whole(rows)
         # A given matrix's prototypes are themselves positions.
         return Prototypes(indices.copy() if self.collection.is_pairwise else taken.objects, taken.labels, indices)
+
+    def rows_in_whole(self, rows: Array) -> Array:
+        return rows if self.positions is None else self.positions[rows]
 
     def _checked(self, created: Prototypes, scheme: str) -> Prototypes:
         """Prototypes that may come from a user's code, before the kernels trust them."""
@@ -213,7 +216,11 @@ class TrainingSet:
 
     def part(self, rows: Array) -> Self:
         """`subset`, remembering the rows' positions in the whole set."""
-        return replace(self.subset(rows), positions=rows if self.positions is None else self.positions[rows])
+        return replace(self.subset(rows), positions=self.rows_in_whole(rows))
+
+    def where(self, keep: Callable[[Array, Array], Array]) -> Self:
+        part = self.part(np.flatnonzero(keep(self.rows_in_whole(np.arange(len(self))), self.labels)))
+        return replace(part, targets=part.targets.with_class_totals(self.class_totals))
 
     def subset(self, indices: Array) -> Self:
         """Some of the objects, under the metric as it was fitted to all of them."""

@@ -202,5 +202,4 @@ def _some_judges(groups: Groups, count: int, priors: Array) -> Judges:
     """Each stands for its share of its class's weight."""
     targets = groups.targets
     judges = groups.judges(draw(targets.labels, sample_sizes(count, targets.class_counts)))
-    totals = judges.targets.class_totals
-    return replace(judges, targets=judges.targets.times(priors / np.where(totals > 0, totals, 1)))
+    return replace(judges, targets=judges.targets.with_class_totals(priors))

@@ -25,7 +25,7 @@ class Hausdorff(SequenceMetric):
         Use only the direction from the object to the prototype.
     masks : bool, optional
         Whether each object is an image or a volume, whose points are the positions of its cells that are not 0.
-        Unset, objects are lists of points, and are refused if they look like masks.
+        Unset, objects are lists of points, and are refused if they look like masks, or like one point to a column.
 
     Examples
     --------
@@ -55,6 +55,11 @@ class Hausdorff(SequenceMetric):
             raise ValueError(
                 f"Each object has shape {checked[0][0].shape} and only two values. If they are images, use "
                 "Hausdorff(masks=True). If each row is a point, use Hausdorff(masks=False)."
+            )
+        if self.masks is None and PointSets.look_transposed(checked):
+            raise ValueError(
+                f"Each point set has shape {checked[0][0].shape}. If each column is a point, transpose the sets. "
+                "If each row is, use Hausdorff(masks=False)."
             )
         return metric, checked
 

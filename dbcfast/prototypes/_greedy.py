@@ -14,6 +14,8 @@ from ._budget import BudgetSelector
 
 # Each column is penalised by this share of its variance, so that near-copies of chosen columns gain nothing.
 _RIDGE = 1e-6
+# Candidates are correlated, so they count as fewer tries: their number to this power.
+_INDEPENDENCE = 0.3
 
 
 class Greedy(BudgetSelector):
@@ -72,6 +74,7 @@ class Greedy(BudgetSelector):
         )
         gram, targets = moments.total_scatter(), moments.label_scatter()
         unexplained = gram.diagonal() * (1 + _RIDGE) + np.finfo(float).tiny
+        unexplained_labels = float(moments.weights @ (1 - moments.priors))
         factor = np.empty((budget, len(pool)))
         room = np.full(data.labels.max() + 1, self.per_class or budget)
         is_open = np.ones(len(pool), bool)
@@ -82,6 +85,9 @@ class Greedy(BudgetSelector):
             gains = np.where(is_open, np.einsum("ij,ij->i", targets, targets) / unexplained, -1)
             # Gains that differ only by rounding go to the lowest index.
             best = int(np.argmax(gains >= gains.max() * (1 - 1e-7)))
+            unexplained_labels -= gains[best]
+            if self._is_chance(gains[best], unexplained_labels / max(1, len(rows) - step), len(pool), data):
+                break
             pivot = np.sqrt(unexplained[best])
             factor[step] = (gram[best] - factor[:step, best] @ factor[:step]) / pivot
             targets -= np.outer(factor[step], targets[best] / pivot)
@@ -91,3 +97,24 @@ class Greedy(BudgetSelector):
             is_open[best] = False
             is_open &= room[data.labels[pool]] > 0
         return pool[chosen]
+
+    def _is_chance(self, gain: float, noise: float, n_candidates: int, data: TrainingSet) -> bool:
+        """Whether to stop at a column that removes `gain` of the squared error, of which each row has `noise`."""
+        return False
+
+
+class GuardedGreedy(Greedy):
+    """`Greedy` while a column gains more than the best of the pool would by chance, and then random objects.
+
+    Columns that were chosen for fitting noise would give the labels away to leave-one-out.
+    """
+
+    def _is_chance(self, gain: float, noise: float, n_candidates: int, data: TrainingSet) -> bool:
+        # Laurent and Massart's bound on the largest of so many chi-squared variables.
+        freedom, log_tries = max(1, len(data.members()) - 1), _INDEPENDENCE * np.log(n_candidates)
+        return bool(gain * freedom < noise * (freedom + 2 * np.sqrt(freedom * log_tries) + 2 * log_tries))
+
+    def select(self, data: TrainingSet) -> Array:
+        chosen, budget = super().select(data), self.total(data)
+        others = data.random.permutation(np.setdiff1d(data.draw(budget), chosen))
+        return np.concatenate([chosen, others[: budget - len(chosen)]])

@@ -12,7 +12,7 @@ from problems import problem
 from scipy.spatial.distance import cdist, pdist, squareform
 from sklearn.datasets import load_wine
 from sklearn.metrics.pairwise import cosine_similarity, rbf_kernel
-from sklearn.model_selection import cross_val_score
+from sklearn.model_selection import KFold, ShuffleSplit, StratifiedKFold, cross_val_score
 
 from dbcfast import DissimilarityClassifier, DissimilaritySpace, diagnostics, nearest, pairwise
 from dbcfast.metrics import DTW, Function, Hausdorff, VectorMetric
@@ -264,3 +264,41 @@ def test_frames_and_arrays_mix_under_channels_first(rng):
     assert_same(results(X, y, metric, frames), results(frames, y, metric, X))
     with pytest.raises(ValueError, match="For one series"):
         DissimilarityClassifier("dtw").fit(list(X[:, 0]), y).predict(frames[0][["x"]])
+
+
+@pytest.mark.parametrize("library", ["pandas", "polars"])
+@pytest.mark.parametrize("names", [[0, 1, 2], ["a", "b", "c"]])
+@pytest.mark.parametrize("by", ["object", "time"])
+def test_a_flat_long_frame_is_not_read_by_the_row(rng, library, names, by):
+    frame = pd.DataFrame({"object": np.repeat(names, 8), "time": np.tile(np.arange(8), 3), "x": rng.normal(size=24)})
+    frame = pytest.importorskip(library).DataFrame(frame.sort_values(by, kind="stable").to_dict("list"))
+    with pytest.raises(ValueError, match=r"a row for each step.*groupby\('object'\)"):
+        pairwise(frame, metric="dtw")
+    wide = rng.integers(3, size=(40, 12))
+    assert_array_equal(pairwise(pd.DataFrame(wide).add_prefix("t"), metric="dtw"), pairwise(wide, metric="dtw"))
+
+
+def test_point_sets_that_may_be_transposed(rng):
+    sets = rng.normal(size=(4, 2, 50))
+    with pytest.raises(ValueError, match="transpose"):
+        pairwise(sets, metric="hausdorff")
+    assert pairwise(sets, metric=Hausdorff(masks=False)).shape == (4, 4)
+
+
+@pytest.mark.parametrize("half", [np.tril, np.triu])
+@pytest.mark.parametrize("splits", [KFold(30), StratifiedKFold(20), ShuffleSplit(5, random_state=0)], ids=repr)
+def test_a_fold_of_a_triangle_is_right_or_refused(half, splits):
+    X, y, _ = problem("vectors")
+    D = pairwise(X)
+    for train, test in splits.split(X, y):
+        model = DissimilarityClassifier("precomputed").fit(half(D)[np.ix_(train, train)], y[train])
+        assert_array_equal(model.metric_.origin_.first_row, D[train[0], train])
+        if not np.array_equal(cut := half(D)[np.ix_(test, train)], D[np.ix_(test, train)]):
+            with pytest.raises(ValueError, match="one triangle"):
+                model.predict(cut)
+
+
+@pytest.mark.parametrize("blank", ["", "  "])
+def test_a_blank_label_is_missing(blank):
+    with pytest.raises(ValueError, match="blank label in row 2"):
+        DissimilarityClassifier().fit(np.eye(4), ["a", "b", blank, "a"])

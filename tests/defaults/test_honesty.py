@@ -10,7 +10,10 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import log_loss
 
 from dbcfast import DissimilarityClassifier, pairwise
+from dbcfast._training.interpolation import without_interpolations
+from dbcfast._training.training_set import TrainingSet
 from dbcfast.metrics import DTW, Mahalanobis
+from dbcfast.prototypes import Random
 
 DIGITS, NUMBERS = load_digits(return_X_y=True)
 OLD, NEW = (DIGITS[::2], NUMBERS[::2]), (DIGITS[1::2], NUMBERS[1::2])
@@ -53,6 +56,37 @@ def test_repeated_rows_do_not_make_it_sure(rng, settings, copies, noise):
 def test_nor_does_oversampling(rng, settings, sampler):
     X, y = oversampled(sampler, *blobs(rng, 1000, share=0.1))
     assert excess_loss(rng, DissimilarityClassifier(**settings), X, y) < 0.06
+
+
+@pytest.mark.parametrize("n", [1000, 15_000])
+@pytest.mark.parametrize("on_dask", [False, True])
+def test_smote_is_seen_in_large_sets_and_on_dask(rng, n, on_dask):
+    X, y = oversampled("SMOTE", *blobs(rng, n, share=150 / n))
+    if on_dask:
+        X, y = (pytest.importorskip("dask.array").from_array(part, len(y) // 3) for part in (X, y))
+    assert excess_loss(rng, DissimilarityClassifier(), X, y) < 0.06
+
+
+@pytest.mark.parametrize("dtype", ["f4", "f8"])
+def test_in_two_columns_smote_is_told_from_a_grid(rng, dtype):
+    X, y = blobs(rng, 3000, share=0.05)
+    X = X[:, :2].round(2).astype(dtype)
+    assert len(without_interpolations(TrainingSet.from_input(X, y, "euclidean"))) == 3000
+    assert 2990 <= len(without_interpolations(TrainingSet.from_input(*oversampled("SMOTE", X, y), "euclidean"))) < 3150
+
+
+@pytest.mark.parametrize("count", [50, 200])
+def test_a_count_of_objects_is_not_chosen_to_fit_noise(rng, count):
+    (X, y), (new, labels) = blobs(rng, 1200), blobs(rng, 3000)
+    models = [DissimilarityClassifier("precomputed", scheme).fit(pairwise(X), y) for scheme in (count, Random(count))]
+    ours, blind = (log_loss(labels, model.predict_proba(pairwise(new, X))) for model in models)
+    assert ours < blind + 0.005
+
+
+def test_a_large_set_of_few_distinct_codes(rng):
+    X = rng.integers(2, size=(3000, 6))
+    y = X.sum(axis=1) % 2
+    assert DissimilarityClassifier("hamming").fit(X[:2500], y[:2500]).score(X[2500:], y[2500:]) == 1
 
 
 def test_smote_is_seen_through_columns_that_it_rounds(rng):
