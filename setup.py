@@ -19,7 +19,7 @@ WINDOWS = sys.platform == "win32"
 X86 = sysconfig.get_platform().endswith(("x86_64", "amd64"))
 LEVEL_FLAGS = {
     "kernels_avx2": ["-mavx2", "-mfma"],
-    "kernels_avx512": ["-mavx512f", "-mavx512dq", "-mfma"],
+    "kernels_avx512": ["-mavx512f", "-mavx512dq", "-mavx512bw", "-mfma"],
 }
 # The kernels fuse multiply-adds themselves. Left to the compiler, a cell's rounding would depend on its tile.
 FLAGS = ["-std=c++17", "-O3", "-ffp-contract=off", "-fno-math-errno"]

@@ -1,6 +1,6 @@
 """Dissimilarity-based classification: describe objects by their dissimilarities to prototypes, and classify those."""
 
-from . import _saved, classifiers, datasets, diagnostics, evaluation, metrics, prototypes, reduction
+from . import _saved, classifiers, datasets, diagnostics, distance, evaluation, metrics, prototypes, reduction
 from ._config import show_config
 from ._estimators.classifier import DissimilarityClassifier
 from ._estimators.explanation import Explanation
@@ -18,6 +18,7 @@ __all__ = [
     "classifiers",
     "datasets",
     "diagnostics",
+    "distance",
     "evaluation",
     "metrics",
     "nearest",

@@ -8,23 +8,28 @@ from ._base import Array
 from ._base.parameters import check_count
 from ._core import kernels
 from ._core.threads import check_n_jobs
-from ._data.schema import check_same_features
 from ._search.dissimilarities import Dissimilarities
 from .metrics import MetricLike
-from .metrics._table import TABLE, as_metric
+from .metrics._table import TABLE, as_metric, with_keywords
 
-_SPREAD_NAN = {name: entry.metric for entry in TABLE if entry.spreads_nan for name in entry.names}
+_SPREAD_NAN: dict[str, Any] = {name: entry.metric for entry in TABLE if entry.spreads_nan for name in entry.names}
 
 
 def pairwise(
-    X: Any, Y: Any = None, metric: MetricLike = "euclidean", *, out: Array | None = None, n_jobs: int | None = None
+    X: Any,
+    Y: Any = None,
+    metric: MetricLike = "euclidean",
+    *,
+    out: Array | None = None,
+    n_jobs: int | None = None,
+    **keywords: Any,
 ) -> Array:
     """The dissimilarity of every object in X to every object in Y.
 
     Parameters
     ----------
     X : collection of n objects
-        Rows of numbers, point sets, series, strings, or anything that a callable compares.
+        Rows of numbers, sets, point sets, series, strings, or anything that a callable compares.
     Y : collection of m objects, optional
         The reference side. By default X itself, which takes half the work under a symmetric metric.
     metric : str, Metric or callable, default="euclidean"
@@ -33,6 +38,9 @@ def pairwise(
         Where to write the result, for example a memmap.
     n_jobs : int, optional
         Threads. By default every core that the process may use. The result does not depend on it.
+    **keywords
+        For a name, the parameters of its class, such as `p`, `w`, `window` or `packed`. For a function, its further
+        arguments.
 
     Returns
     -------
@@ -49,15 +57,15 @@ def pairwise(
     """
     if n_jobs is not None:
         check_n_jobs(n_jobs)
-    if out is None and type(metric) is str and metric in _SPREAD_NAN and kernels.is_skinny_pair(X, Y):
+    if out is None and not keywords and type(metric) is str and metric in _SPREAD_NAN and kernels.is_skinny_pair(X, Y):
         # Checking the long side would take as long as measuring it. If the result is finite, so was the input.
-        result = Dissimilarities(_SPREAD_NAN[metric].source(X, Y, None), False, n_jobs).fill()
+        result = Dissimilarities(_SPREAD_NAN[metric]._source(X, Y), False, n_jobs).fill()
         if kernels.is_clean_matrix(result):
             return result
-    D, rows, columns = _bind(X, Y, metric, n_jobs)
+    D, rows, columns = _bind(X, Y, metric, n_jobs, keywords)
     if out is None:
         return D.fill()
-    _check_out(out, D, [rows, columns, *(side for side in (X, Y) if isinstance(side, np.ndarray))])
+    _check_out(out, D, [side for side in (rows, columns, X, Y) if isinstance(side, np.ndarray)])
     if out.flags.carray:
         return D.fill(out)
     for some_rows, block in D.blocks():
@@ -66,7 +74,7 @@ def pairwise(
 
 
 def nearest(
-    X: Any, Y: Any = None, k: int = 1, metric: MetricLike = "euclidean", *, n_jobs: int | None = None
+    X: Any, Y: Any = None, k: int = 1, metric: MetricLike = "euclidean", *, n_jobs: int | None = None, **keywords: Any
 ) -> tuple[Array, Array]:
     """The k objects of Y nearest to each object of X, without holding the matrix.
 
@@ -79,6 +87,8 @@ def nearest(
     metric : str, Metric or callable, default="euclidean"
     n_jobs : int, optional
         Threads, as in `pairwise`.
+    **keywords
+        For the metric, as in `pairwise`.
 
     Returns
     -------
@@ -93,23 +103,18 @@ def nearest(
     """
     k = check_count(k, "k")
     check_n_jobs(n_jobs)
-    D = _bind(X, Y, metric, n_jobs)[0]
+    D = _bind(X, Y, metric, n_jobs, keywords)[0]
     return D.nearest_others(k) if Y is None else D.nearest(k)
 
 
-def _bind(X: Any, Y: Any, metric: MetricLike, n_jobs: int | None) -> tuple[Dissimilarities, Array, Array]:
+def _bind(
+    X: Any, Y: Any, metric: MetricLike, n_jobs: int | None, keywords: dict[str, Any]
+) -> tuple[Dissimilarities, Array, Array]:
     if type(Y) is not np.ndarray and (isinstance(Y, str) or callable(Y)):
         raise TypeError(f"The second argument is Y, the other objects. To choose a metric, write metric={Y!r:.60}.")
-    measure, is_alone = as_metric(metric), Y is None or Y is X
-    if measure.has_features:
-        # Rows have no layout to agree on, and small calls feel every step.
-        rows = measure.check(X, "X")
-        columns = rows if is_alone else measure.check(Y, "Y")
-        if rows is not X and not is_alone:
-            check_same_features(X, Y)
-    else:
-        measure, sides = measure._read_together({"X": X} if is_alone else {"X": X, "Y": Y})
-        rows, columns = sides[0], sides[-1]
+    measure = with_keywords(metric, keywords) if keywords else as_metric(metric)
+    measure, sides = measure._read_together({"X": X} if Y is None or Y is X else {"X": X, "Y": Y})
+    rows, columns = sides[0], sides[-1]
     return measure.fitted(columns).bind(rows, columns, None, n_jobs), rows, columns
 
 

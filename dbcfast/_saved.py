@@ -15,6 +15,8 @@ from ._data.coder import Coder
 from ._data.effects import Effects
 from ._data.encoder import Encoder
 from ._data.given import Origin
+from ._data.ngrams import Vocabulary
+from ._data.objects import Parts
 from ._data.targets import Targets
 from ._defaults.ensemble import Ensemble
 from ._defaults.fusion import Fusion
@@ -28,16 +30,20 @@ from ._training.moments import ClassMoments
 from ._training.view import View
 from .classifiers._ridge import ViewRidge
 from .metrics._angles import Correlation, Cosine
+from .metrics._bits import Hamming, SetOverlap
+from .metrics._counts import JensenShannon
 from .metrics._curved import Curved
 from .metrics._embedded import Mapped
+from .metrics._gaps import NanEuclidean
 from .metrics._linear_map import LinearMap
-from .metrics._norms import Hamming, Median, SquaredEuclidean
-from .metrics._precomputed import Precomputed
-from .metrics._strings import Levenshtein
+from .metrics._norms import Median, SquaredEuclidean
+from .metrics._precomputed import Matrices, Precomputed
+from .metrics._strings import Levenshtein, Mismatch, NormalizedLevenshtein
 
 PRIVATE = [ClassMoments, Correlation, Cosine, Hamming, Levenshtein, LinearMap, Mapped, Median, Member]
 PRIVATE += [Precomputed, SquaredEuclidean, View, Category, Curved, Effects, Encoder, Ensemble, Fusion, Stream]
-PRIVATE += [Coder, Origin, Targets, ViewRidge, Votes]
+PRIVATE += [Coder, Origin, Targets, ViewRidge, Votes, JensenShannon, Matrices, Mismatch, NanEuclidean]
+PRIVATE += [NormalizedLevenshtein, Parts, SetOverlap, Vocabulary]
 
 # Format 1 named each class by its file at the time.
 _FORMAT_1 = {

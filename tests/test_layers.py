@@ -12,7 +12,17 @@ import dbcfast
 
 PACKAGE, TESTS = Path(dbcfast.__file__).parent, Path(__file__).parent
 LAYERS = ["_core", "_base", "_data", "_matrix", "_search", "metrics", "_training", "prototypes", "reduction"]
-LAYERS += ["classifiers", "_defaults", "_dask", "_estimators", "_pairwise", "_config", "datasets", "diagnostics"]
+LAYERS += [
+    "classifiers",
+    "_defaults",
+    "_dask",
+    "_estimators",
+    "_pairwise",
+    "distance",
+    "_config",
+    "datasets",
+    "diagnostics",
+]
 LAYERS += ["evaluation", "plot", "_saved", "__init__"]
 FILES = {
     ".".join(path.relative_to(PACKAGE).with_suffix("").parts): path

@@ -1,11 +1,14 @@
 """What every fitted model shares: a fit that is all or nothing, and a version for its saved form."""
 
+import copy
 import dataclasses
 import functools
 from collections.abc import Callable
-from typing import Any, ClassVar, TypeVar, cast
+from typing import Any, ClassVar, Self, TypeVar, cast
 
 from sklearn.base import BaseEstimator
+
+from .parameters import is_compiled
 
 # Raise this when fitted attributes change, and migrate the older forms in `Model._migrate`.
 FORMAT_VERSION = 2
@@ -45,7 +48,32 @@ class Record:
             setattr(self, field.name, state.get(field.name, field.default))
 
 
-class Model(BaseEstimator):
+class _Shared:
+    """A parameter that `clone` passes on as it is."""
+
+    def __init__(self, value: Any) -> None:
+        self.value = value
+
+    def __sklearn_clone__(self) -> Any:
+        return self.value
+
+
+def _shielded(value: Any) -> Any:
+    if type(value) in (list, tuple):
+        return type(value)(map(_shielded, value))
+    return _Shared(value) if is_compiled(value) else value
+
+
+class SharesCompiled(BaseEstimator):
+    """Its clones share the compiled functions among its parameters, which cannot be copied."""
+
+    def __sklearn_clone__(self) -> Self:
+        shielded = copy.copy(self)
+        shielded.__dict__.update({name: _shielded(value) for name, value in self.get_params(deep=False).items()})
+        return BaseEstimator.__sklearn_clone__(shielded)
+
+
+class Model(SharesCompiled):
     """An estimator that records `format_version_` when fitted, and refuses to load from a newer format."""
 
     def __reduce__(self) -> tuple[Any, ...]:

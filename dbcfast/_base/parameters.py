@@ -5,6 +5,11 @@ import numbers
 import reprlib
 from typing import Any
 
+import numpy as np
+from scipy import LowLevelCallable
+
+from . import Array
+
 
 def check_count(value: Any, name: str, minimum: int = 1) -> int:
     """Return a parameter that must be a whole number."""
@@ -19,6 +24,31 @@ def check_positive(value: Any, name: str, most: float = math.inf) -> float:
         limit = "" if most == math.inf else f" and at most {most}"
         raise ValueError(f"{name} must be a finite number above 0{limit}, not {reprlib.repr(value)}.")
     return float(value)
+
+
+def check_number(value: Any, name: str, least: float = -math.inf, most: float = math.inf) -> float:
+    """Return a parameter that must be a finite number within limits."""
+    if not (isinstance(value, numbers.Real) and least <= float(value) <= most and math.isfinite(value)):
+        limits = f" of at least {least}" * (least > -math.inf) + f" and at most {most}" * (most < math.inf)
+        raise ValueError(f"{name} must be a finite number{limits}, not {reprlib.repr(value)}.")
+    return float(value)
+
+
+def check_weights(value: Any, count: int, name: str = "w", weighed: str = "features") -> Array:
+    """Return a parameter that must hold a weight for each of some things."""
+    weights = np.asarray(value)
+    if weights.shape != (count,) or weights.dtype.kind not in "fiub":
+        raise ValueError(f"{name} must hold a number for each of the {count} {weighed}, not {reprlib.repr(value)}.")
+    if not (weights.min() >= 0 and 0 < weights.max() < math.inf):
+        raise ValueError(f"{name} must be finite, not negative, and not all 0.")
+    return weights.astype(np.float64)
+
+
+def is_compiled(value: Any) -> bool:
+    """Whether this is a Numba cfunc or a LowLevelCallable."""
+    return isinstance(value, LowLevelCallable) or (
+        callable(value) and hasattr(value, "address") and hasattr(value, "ctypes")
+    )
 
 
 def check_choice(value: Any, name: str, choices: tuple[str | bool | None, ...]) -> None:

@@ -1,1 +1,3 @@
+COUNTS_BITS: bool
+
 def levels() -> list[str]: ...

@@ -8,14 +8,24 @@ cdef extern from *:
     #define HAS_AVX512 IsProcessorFeaturePresent(PF_AVX512F_INSTRUCTIONS_AVAILABLE)
     #elif defined(__x86_64__)
     #define HAS_AVX2 (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"))
-    #define HAS_AVX512 (__builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512dq"))
+    #define HAS_AVX512 (__builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512dq"))
     #else
     #define HAS_AVX2 0
     #define HAS_AVX512 0
     #endif
+    #if defined(__x86_64__)
+    #include <cpuid.h>
+    static int has_vpopcnt() { unsigned a, b, c = 0, d; __get_cpuid_count(7, 0, &a, &b, &c, &d); return c >> 14 & 1; }
+    #else
+    static int has_vpopcnt() { return 0; }
+    #endif
     """
+    bint has_vpopcnt()
     bint HAS_AVX2
     bint HAS_AVX512
+
+# AVX-512 counts the bits of a whole register only since Ice Lake and Zen 4.
+COUNTS_BITS = has_vpopcnt()
 
 
 def levels():

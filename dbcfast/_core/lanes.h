@@ -146,7 +146,41 @@ template <class T> struct Lanes {
         return {(Vector)((Bits)(v + (rounder + Format<T>::bias)) << fraction_bits)};
     }
 
+    // Lanes of 64 bits can also hold words of bits, or counts of them, which must not pass through float arithmetic.
+    static LANE_INLINE Lanes all_bits(const T* p) {
+        Integer word;
+        __builtin_memcpy(&word, p, sizeof(T));
+        return {(Vector)(word + Bits{})};
+    }
+    LANE_INLINE Lanes plus_differing_bits(Lanes a, Lanes b, bool by_vpopcnt) const {
+        return {(Vector)((Bits)v + count_bits((Bits)a.v ^ (Bits)b.v, by_vpopcnt))};
+    }
+    LANE_INLINE Lanes counts_as_numbers() const { return {(Vector)((Bits)v + (Bits)all(rounder).v) - rounder}; }
+
 private:
+    static LANE_INLINE Bits count_bits(Bits x, bool by_vpopcnt) {
+#if defined(__aarch64__)
+        return (Bits)vpaddlq_u32(vpaddlq_u16(vpaddlq_u8(vcntq_u8((uint8x16_t)x))));
+#else
+#if LANE_BYTES == 64
+        // In assembly, since the build's flags must not let the compiler use it on CPUs that lack it.
+        if (by_vpopcnt) { __asm__("vpopcntq %0, %0" : "+v"(x)); return x; }
+#endif
+        typedef long long Words __attribute__((vector_size(LANE_BYTES)));
+        constexpr Integer nibbles = ~Integer(0) / 17;
+#if LANE_BYTES == 16
+        x -= x >> 1 & ~Integer(0) / 3;
+        x = (x & ~Integer(0) / 5) + (x >> 2 & ~Integer(0) / 5);
+        return (Bits)_mm_sad_epu8((Words)((x + (x >> 4)) & nibbles), Words{});
+#else
+        // Each 16 bytes of the table hold the counts of 0 to 15.
+        Words table = 0x0302020102010100 + ((Words)count_up_words(CountTo<LANE_BYTES / 8>{}) & 1) * 0x0101010101010101;
+        Words low = X86(shuffle_epi8)(table, (Words)(x & nibbles));
+        return (Bits)X86(sad_epu8)(low + X86(shuffle_epi8)(table, (Words)(x >> 4 & nibbles)), Words{});
+#endif
+#endif
+    }
+    template <int... I> static LANE_INLINE Bits count_up_words(Indices<I...>) { return Bits{I...}; }
     static LANE_INLINE Bits root_half() { return (Bits)all(T(0.70710678118654752)).v; }
     LANE_INLINE Bits centred() const { return (Bits)v + ((Bits)all(1).v - root_half()); }
     template <int... I> static LANE_INLINE Vector count_up(Indices<I...>) { return Vector{T(I)...}; }

@@ -16,6 +16,9 @@ cdef extern from "lanes.h" nogil:
         @staticmethod
         Lanes[T] load_first(const T* source, int n, T rest)
 
+        @staticmethod
+        Lanes[T] all_bits(const T* word)
+
         void store(T* target)
         void store_first(T* target, int n)
         T get(int lane)
@@ -37,6 +40,9 @@ cdef extern from "lanes.h" nogil:
         Lanes[T] significand()
         Lanes[T] rounded()
         Lanes[T] two_to_rounded()
+        Lanes[T] plus_differing_bits(Lanes[T] a, Lanes[T] b, bint by_vpopcnt)
+        Lanes[T] counts_as_numbers()
 
     int lowest_bit "__builtin_ctzll"(unsigned long long bits)
+    int count_bits "__builtin_popcountll"(unsigned long long bits)
     void prefetch "__builtin_prefetch"(const void* address)

@@ -1,6 +1,9 @@
-"""Sources that do no arithmetic: they look cells up, ask Python for them, or rearrange other sources."""
+"""Sources that do no arithmetic: they look cells up, ask a function for them, or rearrange other sources."""
 
 cimport numpy as cnp
+from cpython.pycapsule cimport PyCapsule_GetName, PyCapsule_GetPointer
+from libc.float cimport DBL_EPSILON, FLT_EPSILON
+from libc.math cimport INFINITY
 from libc.string cimport memcpy, memset
 
 import numpy as np
@@ -80,6 +83,71 @@ cdef class Callback(Source):
             cells = cnp.PyArray_SimpleNewFromData(1, &size, cnp.NPY_FLOAT if self.single else cnp.NPY_DOUBLE, out)
             np.ndarray(block.shape, cells.dtype, cells, 0, (stride * cells.itemsize, cells.itemsize))[...] = block
         return 0
+
+
+ctypedef double (*OfDoubles)(const double*, const double*, Py_ssize_t, void*) noexcept nogil
+ctypedef float (*OfFloats)(const float*, const float*, Py_ssize_t, void*) noexcept nogil
+
+
+def capsule_address(capsule):
+    return <size_t>PyCapsule_GetPointer(capsule, PyCapsule_GetName(capsule))
+
+
+cdef class Compiled(Source):
+    """Cells from the C function at an address, of two rows in their precision, their length and `user_data`.
+
+    The platforms' calling conventions let a function ignore the last, and take the length as an int.
+    """
+
+    cdef object kept
+    cdef void* function
+    cdef void* user_data
+    cdef const char* row_data
+    cdef const char* column_data
+    cdef Py_ssize_t n_features
+
+    def __init__(self, cnp.ndarray rows not None, cnp.ndarray columns not None, size_t address, size_t user_data, owner):
+        self.single, self.n_features = is_single(rows), cnp.PyArray_DIM(rows, 1)
+        if self.single != is_single(columns) or self.n_features != cnp.PyArray_DIM(columns, 1):
+            raise ValueError("Both sides must have the same precision and number of features.")
+        self.kept, self.function, self.user_data = (rows, columns, owner), <void*>address, <void*>user_data
+        self.row_data, self.column_data = <char*>cnp.PyArray_DATA(rows), <char*>cnp.PyArray_DATA(columns)
+        self.n_rows, self.n_columns = cnp.PyArray_DIM(rows, 0), cnp.PyArray_DIM(columns, 0)
+        self.cell_ns = 10 + 2 * self.n_features
+
+    cdef int fill(self, Workspace work, Span rows, Span columns, void* out, Py_ssize_t stride) except -1 nogil:
+        if self.single:
+            return call_for_each(self, rows, columns, <float*>out, stride)
+        return call_for_each(self, rows, columns, <double*>out, stride)
+
+
+cdef int call_for_each(Compiled source, Span rows, Span columns, real* out, Py_ssize_t stride) except -1 nogil:
+    cdef Py_ssize_t i, j, d = source.n_features
+    cdef const real* row
+    cdef const real* prototypes = <const real*>source.column_data
+    cdef real value, rounding = 32 * (FLT_EPSILON if real is float else DBL_EPSILON)
+    for i in range(rows.count):
+        row = <const real*>source.row_data + at(rows, i) * d
+        for j in range(columns.count):
+            if real is float:
+                value = (<OfFloats>source.function)(row, prototypes + at(columns, j) * d, d, source.user_data)
+            else:
+                value = (<OfDoubles>source.function)(row, prototypes + at(columns, j) * d, d, source.user_data)
+            if not 0 <= value < INFINITY:
+                # Formulas such as 1 - cos give equal objects a value just below 0.
+                if not -rounding <= value < 0:
+                    with gil:
+                        raise bad_value(value, at(rows, i), at(columns, j))
+                value = 0
+            out[i * stride + j] = value
+    return 0
+
+
+def bad_value(value, row, column):
+    return ValueError(
+        f"The metric gave {value} for row {row} and column {column}. "
+        "A dissimilarity cannot be NaN, infinity or negative."
+    )
 
 
 cdef class Flipped(Source):

@@ -67,7 +67,7 @@ class PartitionedSet:
         measure = copy.copy(as_metric(metric))
         if measure.kind.is_pairwise:
             raise ValueError("A given matrix must be a NumPy array or a memmap at fit, not a Dask array.")
-        parts, classes, counts, totals = read_parts(X, y, sample_weight, measure, read_targets)
+        measure, parts, classes, counts, totals = read_parts(X, y, sample_weight, measure, read_targets)
         # Dask already runs a task on each core.
         n_features = len(column_names(X) or ()) or as_table(X).shape[1]
         data = cls(parts, counts, totals, classes, n_features, measure, check_random_state(random_state), n_jobs or 1)

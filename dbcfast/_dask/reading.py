@@ -13,7 +13,7 @@ from .._base import Array
 from .._data.frame import is_frame
 from .._data.objects import Objects, is_lazy
 from .._data.targets import TargetReader, Targets, as_weights, encode_known_labels, require_weight
-from ..metrics import Metric
+from ..metrics import Combined, Metric
 
 _HIDDEN = "__dbcfast_"
 
@@ -53,15 +53,18 @@ def as_table(X: Any) -> Any:
 
 def read_parts(
     X: Any, y: Any, sample_weight: Any, metric: Metric, read_targets: TargetReader
-) -> tuple[list[Delayed], Array | None, Array, Array]:
-    """The partitions that hold rows, the classes, each one's rows in each partition, and each one's weight."""
+) -> tuple[Metric, list[Delayed], Array | None, Array, Array]:
+    """The metric that reads them, the partitions that hold rows, the classes, their rows in each, and their weights."""
     filled = aligned(X, y, sample_weight, read_targets)
     classes, table = _census([part[1:] for part in filled], read_targets)
     counts, totals = table[..., 0].astype(np.int64), table[..., 1].sum(axis=0)
     require_weight(counts.sum())
-    checked = [delayed(_check)(*part[:-1], metric, classes) for part in filled]
+    if is_frame(X) or isinstance(metric, Combined):
+        metric = delayed(_reader)(whole(metric), filled[0][0]).compute()
+    shared = whole(metric)
+    checked = [delayed(_check)(*part[:-1], shared, classes) for part in filled]
     weighed = np.flatnonzero(counts.sum(axis=1))
-    return [checked[k] for k in weighed], classes, counts[weighed], totals
+    return metric, [checked[k] for k in weighed], classes, counts[weighed], totals
 
 
 def aligned(X: Any, y: Any, sample_weight: Any, read_targets: TargetReader) -> list[tuple[Any, ...]]:
@@ -143,6 +146,11 @@ def _count(y: Any, weights: Any, start: int, size: int, read_targets: TargetRead
         raise ValueError(f"In the partition that starts at row {start}: {error}") from None
     weights = np.ones(size) if weights is None else weights
     return names, np.column_stack([np.bincount(codes, weights > 0), np.bincount(codes, weights)])
+
+
+def _reader(metric: Metric, X: Any) -> Metric:
+    """It knows the names and the types of the columns."""
+    return metric._read_training(X)[0]
 
 
 def _check(X: Any, y: Any, weights: Any, start: int, metric: Metric, classes: Array | None) -> Part:

@@ -5,10 +5,10 @@ from typing import Any
 import numpy as np
 
 from .._base import Array
-from .objects import Objects, as_collection
+from .objects import NamedColumns, as_collection
 
 
-class Arguments(Objects):
+class Arguments(NamedColumns):
     """Rows of a table, or equally long lists of numbers, become arrays, and a column of strings those strings.
 
     All other objects stay as they are.
@@ -23,6 +23,38 @@ class Arguments(Objects):
             objects = np.array(objects.tolist())
         is_one_column = objects.shape[1:] == (1,) and all(isinstance(cell, str) for cell in objects[:, 0])
         return objects[:, 0].astype(object) if is_one_column else objects
+
+
+class NamedRow(np.ndarray):
+    """A row of a frame. It is an array, whose cells can also be had by their columns' names."""
+
+    _places: dict[str, int]
+
+    def __getitem__(self, key: Any) -> Any:
+        if isinstance(key, str):
+            key = self._places[key]
+        elif isinstance(key, list) and key and isinstance(key[0], str):
+            key = [self._places[name] for name in key]
+        return self.view(np.ndarray)[key]
+
+    def __getattr__(self, name: str) -> Any:
+        if name == "_places" or name not in self._places:
+            raise AttributeError(f"The row has no column {name!r}.")
+        return self[name]
+
+    def __array_wrap__(self, result: Any, context: Any = None, return_scalar: bool = False) -> Any:
+        return result.view(np.ndarray)[()]
+
+
+def named(objects: Array, columns: list[Any] | None) -> list[Any]:
+    """The objects one by one, with names where they are the rows of a frame that had some."""
+    places = {name: j for j, name in enumerate(columns or ()) if isinstance(name, str)}
+    if not places or objects.ndim != 2:
+        return list(objects)
+    rows = [row.view(NamedRow) for row in objects]
+    for row in rows:
+        row._places = places
+    return rows
 
 
 def widened(rows: Array, columns: Array) -> tuple[Array, Array]:

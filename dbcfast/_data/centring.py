@@ -1,5 +1,7 @@
 """Rows less their class means, for every method that needs a within-class scatter."""
 
+import numpy as np
+
 from .._base import Array
 from .._core import kernels
 from .dense import as_floats
@@ -13,3 +15,10 @@ def centre_classes(
     A column that is constant within a class gives exactly 0 there, whatever its offset. An absent class has mean 0.
     """
     return kernels.centre_classes(as_floats(X), labels, n_classes, weights, factor)
+
+
+def spread(deviations: Array, freedom: int) -> Array:
+    """Each column's standard deviation, without squaring anything large or small."""
+    largest = np.maximum(deviations.max(axis=0), -deviations.min(axis=0))
+    scaled = deviations / np.where(largest > 0, largest, 1)
+    return largest * np.sqrt(np.einsum("ij,ij->j", scaled, scaled) / max(freedom, 1))

@@ -11,7 +11,7 @@ from .._base.memory import row_blocks
 from .._core import kernels
 from .cells import LARGEST_EXACT
 from .frame import columns_of, is_frame
-from .objects import Objects, refuse_sparse_or_masked
+from .objects import Objects, is_lazy, refuse_sparse_or_masked
 
 
 class Vectors(Objects):
@@ -24,7 +24,8 @@ class Vectors(Objects):
         return X if kernels.is_clean_matrix(X) else as_finite(X, name)
 
     def as_prototypes(self, rows: Array) -> Array:
-        return as_floats(self.values[rows])
+        taken = self.values[rows]
+        return as_floats(taken) if isinstance(taken, np.ndarray) else taken
 
 
 class ExactVectors(Vectors):
@@ -48,6 +49,46 @@ class Codes(ExactVectors):
 
     def as_prototypes(self, rows: Array) -> Array:
         return self.values[rows]
+
+
+class Gapped(Vectors):
+    """Rows in which NaN, or a masked cell, is a gap."""
+
+    __slots__ = ()
+
+    @classmethod
+    def check(cls, X: Any, name: str) -> Array:
+        if np.ma.is_masked(X):
+            X = X.astype(float_type(X)).filled(np.nan)
+        elif is_frame(X) and not is_lazy(X) and np.asarray(X[:1]).dtype == object:
+            # pandas' own NA is no number.
+            X = np.column_stack([cells for cells, _ in columns_of(X)])
+        rows = as_numeric(X, name)
+        if (is_infinite := np.isinf(rows)).any():
+            raise ValueError(f"{name} contains infinity in row {is_infinite.argmax() // rows.shape[1]}.")
+        return rows
+
+
+def holds_bits(array: Array) -> bool:
+    return array.dtype.kind == "b" or np.count_nonzero(array) == np.count_nonzero(array == 1)
+
+
+def as_packed(X: Any, name: str, weights: Any) -> Array:
+    """Rows as `np.packbits` gives them."""
+    if weights is not None:
+        raise ValueError("Packed bits cannot have weights. Unpack them with np.unpackbits.")
+    rows = as_finite(X, name)
+    if rows.dtype != np.uint8 and (rows.dtype == bool or not np.array_equal(rows.clip(0, 255).astype(np.uint8), rows)):
+        raise ValueError(f"With packed=True, {name} must hold bytes, as np.packbits({name}, axis=1) gives.")
+    return rows.astype(np.uint8, copy=False)
+
+
+def refuse_negative(rows: Array, name: str) -> Array:
+    if rows.min() < 0:
+        raise ValueError(
+            f"Negative values in data are not counts or shares: {name} has one in row {rows.min(1).argmin()}."
+        )
+    return rows
 
 
 def has_long_integers(array: Array) -> bool:

@@ -18,7 +18,7 @@ from .targets import Targets
 
 _CYCLES = {"day": 86_400.0, "week": 7 * 86_400.0, "year": 365.2425 * 86_400.0}
 # A column is of numbers if at most this share of its cells is other text.
-_STRAY_SHARE = 0.05
+STRAY_SHARE = 0.05
 _ID_NAME = re.compile(r"(?i:(^|[\W_])(id|index|idx|key|uuid)$|^id[\W_]|^unnamed: \d+$|^row.?(number|no)$)|[a-z]I[Dd]$")
 # A sparse matrix with more columns than this is wide. Those that are mostly zero then act through their effects.
 _NARROW, _SPARSE_ALPHA = 512, 1.0
@@ -57,7 +57,7 @@ def _learn_columns(coder: Coder, table: Table, targets: Targets, folds: Array) -
         sizes = np.bincount(codes, minlength=len(levels))
         n_words = sum(size for size, level in zip(sizes, levels, strict=True) if isinstance(level, str) and level)
         n_filled = len(codes) - (sizes[levels.index(GAP)] if GAP in levels else 0)
-        if j in table.categories or n_words > _STRAY_SHARE * n_filled:
+        if j in table.categories or n_words > STRAY_SHARE * n_filled:
             coder.categories.append(Category.learn(j, codes, levels, targets, folds))
         elif n_filled == 0 or any(isinstance(level, str) and level for level in levels):
             coder.lenient.append(j)

@@ -1,5 +1,6 @@
 """Data frames of any library, through narwhals."""
 
+import reprlib
 from collections.abc import Iterator
 from typing import Any
 
@@ -66,6 +67,20 @@ def rows_of(X: Any, rows: Array) -> Any:
     """Some rows of a frame or a series, with its index and its types. None for any other container."""
     wrapped = nw.from_native(X, eager_only=True, allow_series=True, pass_through=True)
     return None if wrapped is X else wrapped[rows].to_native()
+
+
+def columns_at(X: Any, places: int | list[int]) -> Any:
+    """Some columns of a frame, or one of them as a series."""
+    return nw.from_native(X, eager_only=True)[:, places].to_native()
+
+
+def in_order(X: Any, known: list[Any] | None, name: str) -> Any:
+    """A frame with its columns in a known order. Anything else is returned as it is."""
+    if known is None or (names := column_names(X)) is None or names == known or not isinstance(known[0], str):
+        return X
+    if len(names) != len(known) or set(names) != set(known):
+        raise ValueError(f"{name} has the columns {reprlib.repr(names)}, but must have {reprlib.repr(known)}.")
+    return columns_at(X, [names.index(column) for column in known])
 
 
 def frame_like(X: Any, rows: Array) -> Any:

@@ -57,6 +57,33 @@ class GivenMatrix(Objects):
         return rows.copy()
 
 
+class GivenMatrices(GivenMatrix):
+    """Several matrices of the same objects, along a third axis."""
+
+    __slots__ = ()
+
+    @classmethod
+    def check(cls, X: Any, name: str) -> Array:
+        return np.stack([as_dissimilarities(one, label) for label, one in cls.layers(X, name)], axis=2)
+
+    @staticmethod
+    def layers(X: Any, name: str) -> list[tuple[str, Array]]:
+        """Each matrix, and what errors call it."""
+        if np.ndim(X) != 3:
+            raise ValueError(f"{name} must hold k matrices in the shape (n, n, k), not {np.shape(X)}.")
+        stack = np.asarray(X)
+        return [(f"{name}[:, :, {k}]", stack[:, :, k]) for k in range(stack.shape[2])]
+
+    @classmethod
+    def read_new(cls, model: Any, X: Any, check: Check, prototypes: Array) -> Self:
+        GivenMatrix.read_new(model, cls.layers(X, "X")[0][1], check, prototypes)
+        return cls(check(X, "X"))
+
+    @property
+    def n_features(self) -> int:
+        return self.values.shape[1]
+
+
 @dataclass
 class Origin(Record):
     """What tells a model's training matrix from one that is given to it by mistake."""

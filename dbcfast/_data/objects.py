@@ -1,14 +1,17 @@
 """Objects of any kind, and what every more special kind must offer."""
 
 import copy
+import numbers
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from typing import Any, ClassVar, Self
 
 import numpy as np
 from scipy import sparse
 
 from .._base import Array
-from .frame import columns_of, is_dask_frame, is_frame, items_of
+from .._base.model import Record
+from .frame import column_names, columns_of, is_dask_frame, is_frame, items_of
 from .schema import check_features
 
 Check = Callable[[Any, str], Any]
@@ -42,6 +45,43 @@ def as_collection(X: Any, name: str) -> Array:
     return objects
 
 
+def first_object(X: Any) -> Any:
+    """The first item of a list or of a single column, and None for anything else."""
+    if isinstance(X, list | tuple):
+        return X[0] if X else None
+    shape: Any = getattr(X, "shape", ())
+    if is_lazy(X) or not hasattr(X, "__array__") or not (shape[1:] in ((), (1,)) and len(shape) and shape[0]):
+        return None
+    return np.asarray(X[:1]).flat[0]
+
+
+@dataclass
+class Parts(Record):
+    """The same objects as each of several metrics reads them. They are indexed as an array is."""
+
+    parts: list[Any]
+
+    def __len__(self) -> int:
+        return self.parts[0].shape[0]
+
+    @property
+    def shape(self) -> tuple[int]:
+        return (len(self),)
+
+    def __getitem__(self, rows: Any) -> Any:
+        taken = [part[rows] for part in self.parts]
+        return tuple(taken) if isinstance(rows, numbers.Integral) else Parts(taken)
+
+
+def joined(values: Sequence[Any]) -> Any:
+    """The values of several collections, one after another."""
+    if isinstance(values[0], Parts):
+        return Parts([joined(side) for side in zip(*(own.parts for own in values), strict=True)])
+    if any(map(sparse.issparse, values)):
+        return sparse.csr_array(sparse.vstack([sparse.csr_array(own) for own in values], "csr"))
+    return np.concatenate(values)
+
+
 def is_lazy(X: Any) -> bool:
     """Whether this is a Dask collection. xarray has the method too, but no graph when it wraps NumPy."""
     return hasattr(X, "__dask_graph__") and X.__dask_graph__() is not None
@@ -69,7 +109,7 @@ class Objects:
 
     @classmethod
     def concat(cls, parts: Sequence[Self]) -> Self:
-        return cls(np.concatenate([part.values for part in parts]))
+        return cls(joined([part.values for part in parts]))
 
     def __len__(self) -> int:
         return self.values.shape[0]
@@ -77,11 +117,13 @@ class Objects:
     @property
     def n_features(self) -> int | None:
         """The number of columns, if the objects are rows."""
-        return self.values.shape[1] if self.values.ndim == 2 else None
+        return self.values.shape[1] if len(self.values.shape) == 2 else None
 
     @property
     def row_bytes(self) -> int:
         """About how much memory a working copy of one object takes."""
+        if sparse.issparse(self.values):
+            return 8 + 32 * self.values.nnz // len(self)
         return 8 * (self.n_features or 0)
 
     def record_schema(self, model: Any, X: Any) -> None:
@@ -107,7 +149,7 @@ class Objects:
     def as_prototypes(self, rows: Array) -> Any:
         """The values of some objects, safe from later changes to the caller's data."""
         taken = self.values[rows]
-        if taken.ndim == 1 and taken.dtype == object:
+        if isinstance(taken, np.ndarray) and taken.ndim == 1 and taken.dtype == object:
             mutable = np.ndarray | list | dict | set | bytearray
             return object_array([copy.copy(item) if isinstance(item, mutable) else item for item in taken])
         return taken
@@ -120,6 +162,19 @@ class Objects:
                 "Use a selecting method such as KCentres, CNN or Greedy."
             )
         return self.values
+
+
+class NamedColumns(Objects):
+    """Objects whose metric puts a frame's columns in the order that it knows."""
+
+    __slots__ = ()
+
+    @classmethod
+    def read_new(cls, model: Any, X: Any, check: Check, prototypes: Any) -> Self:
+        known, names = getattr(model, "feature_names_in_", None), column_names(X)
+        if known is not None and names is not None and len(names) == len(known) and set(names) == set(known):
+            return cls(check(X, "X"))
+        return super().read_new(model, X, check, prototypes)
 
 
 class AnyRows(Objects):

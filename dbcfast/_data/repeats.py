@@ -17,13 +17,13 @@ _OFTEN, _FEW_KINDS, _MANY_CONFLICTS = 4, 30, 0.1
 def fingerprints(X: Any) -> Array:
     """A 64-bit hash of each row of numbers, the same whether it is dense or sparse, on any machine."""
     if sparse.issparse(X):
-        totals = np.concatenate([np.zeros(1, np.uint64), np.cumsum(_hashed(X.data, X.indices))])
+        totals = np.concatenate([np.zeros(1, np.uint64), np.cumsum(hashed(X.data, X.indices))])
         return np.diff(totals[X.indptr])
     blocks = row_blocks(len(X), 64 * X.shape[1])
-    return np.concatenate([_hashed(X[rows], np.arange(X.shape[1])).sum(axis=1) for rows in blocks])
+    return np.concatenate([hashed(X[rows], np.arange(X.shape[1])).sum(axis=1) for rows in blocks])
 
 
-def _hashed(values: Array, columns: Array) -> Array:
+def hashed(values: Array, columns: Array) -> Array:
     """0 gives 0, so that cells need not be stored to count."""
     bits = np.where(np.isnan(values), np.inf, values.astype(np.float64) + 0.0).view(np.uint64)
     for factor in (_GOLDEN * (2 * columns.astype(np.uint64) + np.uint64(1)), _GOLDEN):

@@ -6,13 +6,26 @@ from typing import Any, Self
 import numpy as np
 
 from .._base import Array
-from .objects import Check, Objects, as_collection, object_array
+from .objects import Check, Objects, as_collection, first_object, object_array
 
 _SEQUENCES = (str, bytes, list, tuple)
 
 
 class Strings(Objects):
     __slots__ = ()
+
+    @staticmethod
+    def are_in(X: Any) -> bool:
+        first = first_object(X)
+        return isinstance(first, str | bytes) or is_wrapped_string(first)
+
+    @classmethod
+    def check_text(cls, X: Any, name: str) -> Array:
+        """Without lists of tokens."""
+        objects = unwrapped([cls.check(X, name)])[0]
+        if not all(issubclass(kind, str | bytes) for kind in set(map(type, objects))):
+            raise TypeError(f"This metric needs strings, but {name} holds lists. Join the tokens of each.")
+        return objects
 
     @classmethod
     def read_new(cls, model: Any, X: Any, check: Check, prototypes: Array) -> Self:
@@ -32,9 +45,7 @@ class Strings(Objects):
             )
         if not all(issubclass(kind, _SEQUENCES) for kind in set(map(type, objects))):
             row = next(row for row, item in enumerate(objects) if not isinstance(item, _SEQUENCES))
-            raise TypeError(
-                f"The levenshtein metric needs strings, but row {row} of {name} is {reprlib.repr(objects[row])}."
-            )
+            raise TypeError(f"This metric needs strings, but row {row} of {name} is {reprlib.repr(objects[row])}.")
         return objects
 
 

@@ -6,7 +6,6 @@ from typing import Any, Self
 
 import numpy as np
 from scipy import sparse
-from sklearn.utils import check_array
 
 from .._base import Array
 from .._base.memory import row_blocks
@@ -14,8 +13,9 @@ from .._core import kernels
 from .cells import LARGEST_EXACT, Cell, Instant, meaning, seconds
 from .dense import as_numeric
 from .frame import all_cells, column_names, columns_of, is_frame
-from .objects import Objects, is_lazy
+from .objects import Objects, is_lazy, joined
 from .schema import check_features
+from .sparse import as_csr, row_of
 
 _PLAIN_NUMBERS = {float, int, bool}
 _INFINITIES = {np.inf, -np.inf}
@@ -48,11 +48,7 @@ class Table(Objects):
         if is_frame(X) and (is_lazy(X) or not hasattr(X, "shape")):
             raise TypeError(f"{name} is a lazy frame, but here it must be in memory. Compute or collect it first.")
         if sparse.issparse(X):
-            rows = sparse.csr_array(check_array(X, accept_sparse="csr", ensure_all_finite=False, input_name=name))
-            if not rows.has_canonical_format:
-                rows = rows.copy()
-                rows.sum_duplicates()
-            table = cls(rows)
+            table = cls(as_csr(X, name))
         elif is_frame(X) and min(X.shape) > 0:
             cells, names = all_cells(X, needs_types), list(map(str, column_names(X) or ()))
             if cells is not None and cells.dtype.kind in "fiu":
@@ -112,10 +108,10 @@ class Table(Objects):
         return cls(values, names, levels, categories, dates)
 
     def _refuse_infinity(self, name: str) -> None:
-        found = []
+        found: list[Any] = []
         if sparse.issparse(self.values):
             if len(cells := np.flatnonzero(np.isinf(self.values.data))):
-                found.append((self.values.indptr.searchsorted(cells[0], "right") - 1, self.values.indices[cells[0]]))
+                found.append((row_of(self.values, cells[0]), self.values.indices[cells[0]]))
         elif self.values.dtype.kind == "f":
             for rows in row_blocks(len(self), self.row_bytes) if len(self) > 1000 else [slice(0, None)]:
                 if (is_infinite := np.isinf(self.values[rows])).any():
@@ -167,7 +163,7 @@ class Table(Objects):
         """A column may be held as numbers in one part, and as text in another."""
         first = parts[0]
         if any(sparse.issparse(part.values) for part in parts):
-            return cls(sparse.vstack([sparse.csr_array(part.values) for part in parts], "csr"), first.names)
+            return cls(joined([part.values for part in parts]), first.names)
         values, levels = np.concatenate([part.values for part in parts]), {}
         for j in sorted(set().union(*(part.levels for part in parts))):
             cells = [part.cells(j) for part in parts]

@@ -7,12 +7,12 @@ kernel ridge regression on some random rows, with the kernel exp(-city block).
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.linalg import lapack
 
 from .._base import Array
 from .._core import kernels
 from .._training.training_set import TrainingSet
 from ..metrics._curved import CITY_BLOCK, Curved
+from .kernel_loss import leave_one_out_error
 
 _KNOT_RANKS = np.sort(np.append(np.linspace(0, 1, 23), [0.01, 0.99]))
 _STEPS, _BATCH, _RATE = 30, 192, 0.25
@@ -101,19 +101,7 @@ def leave_one_out_loss(metric: Curved, ridge: float, X: Array, labels: Array) ->
     """Half the log of the squared leave-one-out error, and its gradients for the slopes and for the ridge."""
     heights = metric.embed(X, 1)
     kernel = CITY_BLOCK.bind(heights, heights, None, 1).radial(kernels.Basis.EXPONENTIAL, 1, 30).fill()
-    # The constant gives the regression an intercept.
-    system = kernel + 1
-    system.flat[:: len(X) + 1] += ridge
-    root = lapack.strtri(lapack.spotrf(system.T, lower=True, overwrite_a=True)[0], lower=True, overwrite_c=True)[0]
-    inverse = root.T @ root
-    wanted = (labels[:, None] == np.unique(labels)).astype(np.float32)
-    duals, diagonal = inverse @ (wanted - wanted.mean(axis=0)), inverse.diagonal()[:, None]
-    residuals = duals / diagonal
-    errors = np.sum(residuals**2, axis=1, keepdims=True)
-    loss = float(errors.sum()) + 1e-9
-    scaled, echo = inverse * np.sqrt(errors / diagonal), inverse @ (residuals / diagonal)
-    by_kernel = scaled.T @ scaled
-    by_kernel -= np.hstack([echo, duals]) @ np.hstack([duals, echo]).T / 2
+    loss, by_kernel = leave_one_out_error(kernel, ridge, labels)
     by_slope = np.zeros_like(metric.slopes)
     kernels.slope_gradient(X, heights, np.multiply(by_kernel, kernel, out=kernel), metric.knots, by_slope)
     return np.log(loss) / 2, by_slope * (-2 / loss), float(np.trace(by_kernel)) / loss

@@ -25,10 +25,13 @@ from .ensemble import Ensemble
 from .members import NEEDS_THE_MATRIX, Member, best_of, trains_by_batches, weighted
 from .placing import blind_means, class_shares
 from .study import distinct
+from .weight_learning import with_learned_weights
 
 # Up to this many objects that are not vectors, all are prototypes.
 _ALL_OBJECTS, _SELECTED_OBJECTS = 2000, 1000
 VECTORS = 500
+# Under a Python function, so many objects are tried for each prototype.
+_SLOW_CANDIDATES = 6
 
 
 def is_auto(value: Any) -> bool:
@@ -75,7 +78,7 @@ class Policy:
 
     def encoded(self, data: TrainingData) -> tuple[Encoder | None, TrainingData]:
         """What turns new objects into those that the views measure, if anything must, and the data after it."""
-        return None, data
+        return None, with_learned_weights(data)
 
     def fit(self, data: TrainingData) -> Ensemble:
         """The views, and a classifier on each."""
@@ -112,8 +115,12 @@ class Policy:
         return len(data) if len(data) <= _ALL_OBJECTS else _SELECTED_OBJECTS
 
     def _view_with(self, data: TrainingData, count: int) -> View:
-        selector = KCentres(count) if data.classes is None else GuardedGreedy(count)
-        return View(data.metric, data.sample(max(count, sample_size(None))).choose(selector))
+        n_candidates = min(_SLOW_CANDIDATES * count, _ALL_OBJECTS) if data.metric.is_slow else _ALL_OBJECTS
+        if data.classes is not None:
+            selector = GuardedGreedy(count, n_candidates=n_candidates)
+            return View(data.metric, data.sample(max(count, sample_size(None))).choose(selector))
+        size = 2 * n_candidates if data.metric.is_slow else sample_size(None)
+        return View(data.metric, data.sample(max(count, size)).choose(KCentres(count)))
 
     def _rivals(self, ridge: LeaveOneOutRidge, view: View, data: TrainingData) -> list[Member]:
         return with_each_basis(ridge, view, data.batches(view))

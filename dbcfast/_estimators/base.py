@@ -13,13 +13,13 @@ from .._base.memory import require_memory, row_blocks
 from .._base.model import Model
 from .._core import threads
 from .._data.frame import column_names
-from .._data.objects import Objects, is_lazy
+from .._data.objects import Objects, Parts, is_lazy
 from .._data.targets import TargetReader
 from .._training.data import TrainingData
 from .._training.training_set import TrainingSet
 from .._training.view import View
-from ..metrics import Metric, MetricLike
-from ..metrics._table import is_pairwise
+from ..metrics import Gower, Metric, MetricLike
+from ..metrics._table import traits_of
 
 # compute(model, objects, n_jobs, out) returns a result for each object. It may write them to `out`, if that is given.
 Compute = Callable[[Any, Objects, int | None, Array | None], Array]
@@ -89,12 +89,16 @@ class PrototypeEstimator(Model):
     def _example_like(self, X: Any) -> Objects:
         """An object whose result has the type and the shape of those of a lazy X."""
         view, names = self._fitted_view(), column_names(X)
+        if isinstance(view.prototypes.objects, Parts):
+            return view.metric.kind(view.prototypes.objects[:1])
         width, dtype = (X.shape[1], X.dtype) if names is None else (len(names), np.float64)
         if hasattr(self, "n_features_in_") and width != self.n_features_in_ and not view.metric.kind.is_pairwise:
             raise ValueError(f"X has {width} features, but {type(self).__name__} is expecting {self.n_features_in_}.")
         # A prototype is a row that every metric accepts.
         row = view.prototypes.objects[:1] if view.prototypes.objects.ndim == 2 else np.ones((1, width))
-        return view.metric.read(row.astype(np.float32 if dtype == np.float32 else np.float64))
+        if row.dtype != object and not isinstance(view.metric, Gower):
+            row = row.astype(np.float32 if dtype == np.float32 else np.float64)
+        return view.metric.read(row)
 
     def _map(self, X: Any, compute: Compute) -> Any:
         """`compute` on batches of the objects, within `working_memory`. Lazy for a Dask array or frame."""
@@ -140,5 +144,5 @@ class PrototypeEstimator(Model):
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
-        tags.input_tags.pairwise = tags.input_tags.positive_only = is_pairwise(self.metric)
+        traits_of(self.metric)._describe(tags.input_tags)
         return tags

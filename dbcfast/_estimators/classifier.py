@@ -297,5 +297,6 @@ class DissimilarityClassifier(ClassifierMixin, PrototypeEstimator):
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
-        tags.input_tags.allow_nan = tags.input_tags.sparse = is_auto(self.metric)
+        if is_auto(self.metric):
+            tags.input_tags.allow_nan = tags.input_tags.sparse = True
         return tags

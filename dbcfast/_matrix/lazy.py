@@ -1,5 +1,6 @@
 """A matrix of dissimilarities that is measured only as it is reduced."""
 
+import math
 from collections.abc import Iterator
 from typing import Any, Self
 
@@ -142,12 +143,12 @@ class LazyMatrix:
         sweep.reduce(self.source, reduction, self.rows, self.columns, self.n_jobs)
 
 
-def empty_matrix(shape: tuple[int, int], dtype: type[np.floating[Any]]) -> Array:
+def empty_matrix(shape: tuple[int, ...], dtype: type[np.floating[Any]]) -> Array:
     """Room for a matrix of dissimilarities, or a MemoryError that says what to do instead."""
-    if shape[0] * shape[1] > 100_000:
+    if shape[0] * shape[-1] > 100_000:
         require_memory(
-            shape[0] * shape[1] * np.dtype(dtype).itemsize,
-            f"A {shape[0]:,} x {shape[1]:,} matrix of dissimilarities",
+            math.prod(shape) * np.dtype(dtype).itemsize,
+            f"A {' x '.join(f'{size:,}' for size in shape)} matrix of dissimilarities",
             "Use `nearest`, fewer prototypes, or `pairwise` with `out=` a memmap.",
         )
     return np.empty(shape, dtype)

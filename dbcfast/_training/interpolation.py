@@ -6,10 +6,12 @@ They tell nothing new, but they give their ends' labels away, and make their cla
 from functools import partial
 
 import numpy as np
+from scipy import sparse
 
 from .._base import Array
 from .._base.memory import row_blocks
 from .._data.repeats import fingerprints, number_by_first
+from .._data.sparse import folded
 from ..metrics._norms import EUCLIDEAN
 from .data import TrainingData, sample_size
 from .training_set import TrainingSet
@@ -20,6 +22,7 @@ _MOST_CELLS, _BLOCK_ROWS, _NEIGHBOURS = 16_000_000, 10_000, (32, 128)
 _PROBES, _COMMON = 40, 0.12
 # Each round clears the view to farther ends. They stop when one finds less than this share.
 _FEW_MORE = 0.002
+_FOLDED_WIDTH = 256
 _STRAIGHT = 1e-10
 # Every small number divides this one.
 _GRID = 5040
@@ -50,6 +53,7 @@ def _ends_by_class(data: TrainingSet) -> dict[int, Array]:
 
 
 def _ends(X: Array, n_jobs: int | None) -> Array | None:
+    X = folded(X, _FOLDED_WIDTH) if sparse.issparse(X) else X
     some = X[:: 1 + len(X) // 2000].astype(np.float64)
     # Columns of whole numbers may have been rounded back, or copied from one end.
     columns = np.flatnonzero((np.rint(some) != some).any(axis=0))

@@ -34,7 +34,7 @@ class Prototypes(Record):
     indices: Array | None = None
 
     def __len__(self) -> int:
-        return len(self.objects)
+        return self.objects.shape[0] if hasattr(self.objects, "shape") else len(self.objects)
 
     def label_names(self, classes: Array | None) -> Array | None:
         """The labels as the user wrote them."""

@@ -7,6 +7,7 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator
+from sklearn.utils import InputTags
 
 from .._base import Array
 from .._core import kernels, sources
@@ -14,6 +15,7 @@ from .._core.sweep import Source
 from .._data.dense import Codes, ExactVectors, Vectors, has_long_integers
 from .._data.given import without_rounding_below_zero
 from .._data.objects import Objects
+from .._data.schema import check_same_features
 from .._search.dissimilarities import Dissimilarities
 from ._reference import Against, Reference, check_widths, in_each_precision
 
@@ -40,6 +42,11 @@ class Metric(BaseEstimator):
     costly: ClassVar[bool] = True
     has_features: ClassVar[bool] = False
     continuous: ClassVar[bool] = False
+    # Whether rows may be sparse, or hold NaN.
+    takes_sparse: Any = False
+    takes_gaps: ClassVar[bool] = False
+    # Whether each cell is a call of Python code, so that a small budget must also measure little.
+    is_slow: Any = False
 
     @property
     def symmetric(self) -> bool:
@@ -52,13 +59,24 @@ class Metric(BaseEstimator):
     def read(self, X: Any, name: str = "X") -> Objects:
         return self.kind(self.check(X, name))
 
-    def _read_together(self, sides: dict[str, Any]) -> tuple[Self, list[Array]]:
-        """The checked objects of each named input, and a metric that will read later ones as it read these."""
-        return self, [self.check(X, name) for name, X in sides.items()]
+    def _read_together(self, sides: dict[str, Any]) -> tuple[Any, list[Array]]:
+        """The checked objects of each named input, and a metric that will read later ones as it read these.
+
+        The last input is the reference. The metric may be of another class, which suits their kind.
+        """
+        checked = [self.check(X, name) for name, X in sides.items()]
+        if self.has_features and len(sides) == 2:
+            check_same_features(*sides.values())
+        return self, checked
 
     def _read_training(self, X: Any) -> tuple[Self, Objects]:
         metric, (values,) = self._read_together({"X": X})
-        return metric, self.kind(values)
+        return metric, metric.kind(values)
+
+    def _describe(self, tags: InputTags) -> None:
+        """Tell scikit-learn what input an estimator takes under this metric."""
+        tags.pairwise = tags.positive_only = self.kind.is_pairwise
+        tags.sparse, tags.allow_nan = self.takes_sparse, self.takes_gaps
 
     def fitted(self, objects: Array, labels: Array | None = None) -> Self:
         """Return a metric that has learned what it needs from the reference objects. This one stays as it is."""
@@ -133,6 +151,10 @@ class VectorMetric(Metric):
             return Metric.prepare(self, prototypes, labels)
         return Reference(in_each_precision(prototypes, lambda columns: self._prepare(columns, labels)))
 
+    def _source(self, rows: Array, columns: Array) -> Source:
+        """`source`, for clean floats of one precision."""
+        return self.source(rows, columns, None)
+
     def _bind(self, rows: Array, columns: Array, labels: Array | None, n_jobs: int | None) -> Dissimilarities:
         """`bind`, for clean floats of one precision."""
         return Metric.bind(self, rows, columns, labels, n_jobs)
@@ -178,8 +200,5 @@ def _checked(values: Any, rows: Array, columns: Array) -> Array:
         block = without_rounding_below_zero(block, max(1, block.max()))
     if not (block.min() >= 0 and block.max() < np.inf):
         i, j = np.argwhere(~((block >= 0) & (block < np.inf)))[0]
-        raise ValueError(
-            f"The metric gave {block[i, j]} for row {rows[i]} and column {columns[j]}. "
-            "A dissimilarity cannot be NaN, infinity or negative."
-        )
+        raise sources.bad_value(block[i, j], rows[i], columns[j])
     return block

@@ -1,18 +1,62 @@
 """Metrics that align two series in time."""
 
 import sys
-from typing import Any, Self
+from typing import Any, ClassVar, Self
+
+import numpy as np
 
 from .._base import Array
 from .._base.model import State
-from .._base.parameters import check_choice, check_count
+from .._base.parameters import check_choice, check_count, check_number
 from .._core import kernels
 from .._core.sweep import Source
+from .._data.objects import object_array
 from .._data.sequences import Series
 from ._sequences import SequenceMetric
 
 
-class DTW(SequenceMetric):
+class Elastic(SequenceMetric):
+    """The cheapest alignment of two series. Each subclass has its own costs for the steps of one recurrence."""
+
+    steps: ClassVar[kernels.Steps]
+    kind = Series
+    symmetric = True
+
+    layout_: tuple[bool, int] | None = None
+
+    def __init__(self, window: int | None = None, *, channels_first: bool | None = None) -> None:
+        self.window = window
+        self.channels_first = channels_first
+
+    def _constants(self) -> tuple[float, ...]:
+        return ()
+
+    def _aligned(self, rows: Array, columns: Array, window: int) -> Source:
+        return kernels.Series(rows, columns, self.steps, window, *self._constants())
+
+    def _read_together(self, sides: dict[str, Any]) -> tuple[Self, list[Array]]:
+        check_choice(self.channels_first, "channels_first", (None, False, True))
+        metric, checked = super()._read_together(sides)
+        is_framed = metric.columns_ and self.channels_first is None
+        metric.layout_ = self.layout_ or Series.layout(checked, False if is_framed else self.channels_first)
+        return metric, checked
+
+    def check(self, X: Any, name: str) -> Array:
+        """A frame's columns are its channels, whichever way round arrays are."""
+        items = Series.items(X, name)
+        if self.layout_ is not None and getattr(items, "shape", ())[1:] == (1,) and items.dtype != object:
+            raise ValueError(f"{name} would be {len(items)} series of one step each. For one series, pass [{name}].")
+        series = super().check(items, name)
+        is_first = self.channels_first if self.layout_ is None else self.layout_[0]
+        return Series.framed_by_channel(series, items) if is_first else series
+
+    def source(self, rows: Array, columns: Array, labels: Array | None) -> Source:
+        window = sys.maxsize if self.window is None else min(check_count(self.window, "window", 0), sys.maxsize)
+        layout = self.layout_ or Series.layout([rows, columns], self.channels_first)
+        return self._aligned(*Series.matched(Series.by_step(rows, *layout), Series.by_step(columns, *layout)), window)
+
+
+class DTW(Elastic):
     """Dynamic time warping: the root of the least sum of squared differences along a warping path.
 
     Each series has shape (length,), (length, channels) or (channels, length). Lengths may differ, and NaN at the end
@@ -34,36 +78,141 @@ class DTW(SequenceMetric):
     array([[0., 2.]])
     """
 
-    kind = Series
-    symmetric = True
-
-    layout_: tuple[bool, int] | None = None
-
-    def __init__(self, window: int | None = None, *, channels_first: bool | None = None) -> None:
-        self.window = window
-        self.channels_first = channels_first
+    steps = kernels.Steps.DTW
 
     def __setstate__(self, state: State) -> None:
         # Format 1 knew one layout.
         super().__setstate__({"channels_first": False} | state)
 
-    def _read_together(self, sides: dict[str, Any]) -> tuple[Self, list[Array]]:
-        check_choice(self.channels_first, "channels_first", (None, False, True))
-        metric, checked = super()._read_together(sides)
-        is_framed = metric.columns_ and self.channels_first is None
-        metric.layout_ = self.layout_ or Series.layout(checked, False if is_framed else self.channels_first)
-        return metric, checked
 
-    def check(self, X: Any, name: str) -> Array:
-        """A frame's columns are its channels, whichever way round arrays are."""
-        items = Series.items(X, name)
-        if self.layout_ is not None and getattr(items, "shape", ())[1:] == (1,) and items.dtype != object:
-            raise ValueError(f"{name} would be {len(items)} series of one step each. For one series, pass [{name}].")
-        series = super().check(items, name)
-        is_first = self.channels_first if self.layout_ is None else self.layout_[0]
-        return Series.framed_by_channel(series, items) if is_first else series
+class Frechet(Elastic):
+    """The discrete Fréchet distance: the least, over warping paths, of the largest distance along one.
 
-    def source(self, rows: Array, columns: Array, labels: Array | None) -> Source:
-        window = sys.maxsize if self.window is None else min(check_count(self.window, "window", 0), sys.maxsize)
-        layout = self.layout_ or Series.layout([rows, columns], self.channels_first)
-        return kernels.Series(*Series.matched(Series.by_step(rows, *layout), Series.by_step(columns, *layout)), window)
+    The parameters are those of `DTW`.
+    """
+
+    steps = kernels.Steps.FRECHET
+
+
+class ADTW(Elastic):
+    """Amerced DTW (Herrmann and Webb): the least sum of squared differences and penalties, with no root.
+
+    Parameters
+    ----------
+    window, channels_first
+        As for `DTW`.
+    warp_penalty : float, default=1.0
+        The cost of each step off the diagonal.
+    """
+
+    steps = kernels.Steps.ADTW
+
+    def __init__(
+        self, window: int | None = None, *, warp_penalty: float = 1.0, channels_first: bool | None = None
+    ) -> None:
+        super().__init__(window, channels_first=channels_first)
+        self.warp_penalty = warp_penalty
+
+    def _constants(self) -> tuple[float, ...]:
+        return (check_number(self.warp_penalty, "warp_penalty", 0),)
+
+
+class LCSS(Elastic):
+    """1 less the share of the shorter series that is in a longest common subsequence (Vlachos et al.).
+
+    Parameters
+    ----------
+    window, channels_first
+        As for `DTW`.
+    epsilon : float, default=1.0
+        Two points match if they are at most this far apart.
+    """
+
+    steps = kernels.Steps.LCSS
+
+    def __init__(self, window: int | None = None, *, epsilon: float = 1.0, channels_first: bool | None = None) -> None:
+        super().__init__(window, channels_first=channels_first)
+        self.epsilon = epsilon
+
+    def _constants(self) -> tuple[float, ...]:
+        return (check_number(self.epsilon, "epsilon", 0),)
+
+
+class ERP(Elastic):
+    """Edit distance with a real penalty (Chen and Ng): a point that is not matched costs its distance from g.
+
+    Parameters
+    ----------
+    window, channels_first
+        As for `DTW`.
+    g : float, default=0.0
+        The same in every channel.
+    """
+
+    steps = kernels.Steps.ERP
+
+    def __init__(self, window: int | None = None, *, g: float = 0.0, channels_first: bool | None = None) -> None:
+        super().__init__(window, channels_first=channels_first)
+        self.g = g
+
+    def _constants(self) -> tuple[float, ...]:
+        return (check_number(self.g, "g"),)
+
+
+class MSM(Elastic):
+    """Move-split-merge (Stefan, Athitsos and Das). Each channel is aligned by itself, and their costs are added.
+
+    Parameters
+    ----------
+    window, channels_first
+        As for `DTW`.
+    c : float, default=1.0
+        The cost of a split or a merge.
+    """
+
+    steps = kernels.Steps.MSM
+
+    def __init__(self, window: int | None = None, *, c: float = 1.0, channels_first: bool | None = None) -> None:
+        super().__init__(window, channels_first=channels_first)
+        self.c = c
+
+    def _constants(self) -> tuple[float, ...]:
+        return (check_number(self.c, "c", 0),)
+
+    def _aligned(self, rows: Array, columns: Array, window: int) -> Source:
+        aligned, n_channels = super()._aligned, rows[0].shape[1]
+        if n_channels == 1:
+            return aligned(rows, columns, window)
+        channels = [aligned(_channel(rows, k), _channel(columns, k), window) for k in range(n_channels)]
+        return kernels.Sum(channels, [1] * n_channels, channels[0].single)
+
+
+class TWE(Elastic):
+    """Time warp edit distance (Marteau).
+
+    Parameters
+    ----------
+    window, channels_first
+        As for `DTW`.
+    nu : float, default=0.001
+        The stiffness: the cost of each step of time between matched points.
+    lmbda : float, default=1.0
+        The penalty for a deletion.
+    """
+
+    steps = kernels.Steps.TWE
+
+    def __init__(
+        self, window: int | None = None, *, nu: float = 0.001, lmbda: float = 1.0, channels_first: bool | None = None
+    ) -> None:
+        super().__init__(window, channels_first=channels_first)
+        self.nu = nu
+        self.lmbda = lmbda
+
+    def _constants(self) -> tuple[float, ...]:
+        nu = check_number(self.nu, "nu", 0)
+        return nu + check_number(self.lmbda, "lmbda", 0), nu
+
+
+def _channel(series: Array, k: int) -> Array:
+    return object_array([np.ascontiguousarray(item[:, k : k + 1]) for item in series])

@@ -21,14 +21,15 @@ class Embedded(VectorMetric):
         raise NotImplementedError
 
     def source(self, rows: Array, columns: Array, labels: Array | None) -> Source:
-        return self.norm.norms(*self._embed_both(*kernels.as_floats(rows, columns), None))
+        return self._source(*kernels.as_floats(rows, columns))
 
-    def _embed_both(self, rows: Array, columns: Array, n_jobs: int | None) -> tuple[Array, Array]:
-        embedded = self.embed(rows, n_jobs)
-        return embedded, embedded if columns is rows else self.embed(columns, n_jobs)
+    def _source(self, rows: Array, columns: Array) -> Source:
+        embedded = self.embed(rows, None)
+        return self.norm.norms(embedded, embedded if columns is rows else self.embed(columns, None))
 
     def _bind(self, rows: Array, columns: Array, labels: Array | None, n_jobs: int | None) -> Dissimilarities:
-        return self.norm._bind(*self._embed_both(rows, columns, n_jobs), None, n_jobs)
+        embedded = self.embed(rows, n_jobs)
+        return self.norm._bind(embedded, embedded if columns is rows else self.embed(columns, n_jobs), None, n_jobs)
 
     def _prepare(self, columns: Array, labels: Array | None) -> Against:
         against = self.norm._prepare(self.embed(columns, 1), None)

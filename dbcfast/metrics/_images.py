@@ -13,7 +13,8 @@ _EXACT_RUN = 256
 
 def are_images(rows: Array, columns: Array) -> bool:
     """Whether both sides are bytes, and enough of them to repay the bookkeeping."""
-    are_long = rows.shape[1] == columns.shape[1] >= 1024
+    are_dense = isinstance(rows, np.ndarray) and isinstance(columns, np.ndarray)
+    are_long = are_dense and rows.shape[1] == columns.shape[1] >= 1024
     return rows.dtype == columns.dtype == np.uint8 and are_long and min(len(rows), len(columns)) >= 64
 
 

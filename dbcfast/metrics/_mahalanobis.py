@@ -44,6 +44,8 @@ class Mahalanobis(VectorMetric):
         lie no nearer under it than new ones. The default classifier takes it in place of "auto".
     squared : bool, default=False
         Leave out the root. That is our reading of Kim and Oommen, who give no formula.
+    VI : array of shape (d, d), optional
+        The inverse of S, in place of `covariance`, as SciPy takes it.
 
     Examples
     --------
@@ -53,13 +55,17 @@ class Mahalanobis(VectorMetric):
     """
 
     continuous = True
+    VI: Any = None
     whiteners_: list[LinearMap]
     labels_: Array
 
-    def __init__(self, covariance: Any = "class", shrinkage: float | str = "auto", squared: bool = False) -> None:
+    def __init__(
+        self, covariance: Any = "class", shrinkage: float | str = "auto", squared: bool = False, *, VI: Any = None
+    ) -> None:
         self.covariance = covariance
         self.shrinkage = shrinkage
         self.squared = squared
+        self.VI = VI
 
     @property
     def symmetric(self) -> bool:
@@ -72,7 +78,9 @@ class Mahalanobis(VectorMetric):
         ):
             raise ValueError(f"shrinkage must be 'auto', 'cautious' or a number from 0 to 1, not {shrinkage!r}.")
         metric = copy.copy(self)
-        if isinstance(self.covariance, str):
+        if self.VI is not None:
+            metric.whiteners_ = [_whitening.from_inverse(self.VI, objects)]
+        elif isinstance(self.covariance, str):
             check_choice(self.covariance, "covariance", ("class", "pooled"))
             labels = np.zeros(len(objects), np.intp) if labels is None else labels
             metric.labels_ = np.unique(labels)

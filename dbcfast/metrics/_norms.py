@@ -1,17 +1,23 @@
 """Metrics that look at each feature's difference alone."""
 
+import copy
 import numbers
 from math import inf
+from typing import Any, Self
+
+import numpy as np
 
 from .._base import Array
+from .._base.parameters import check_weights
 from .._core import kernels
 from .._core.sweep import Source
-from .._data.dense import ExactVectors, has_long_integers, renumbered
+from .._data.centring import centre_classes, spread
 from .._search.dissimilarities import Dissimilarities
 from .._search.tree import FEWEST_POINTS, TreeIndex
-from ._base import Metric, VectorMetric
+from ._base import VectorMetric
 from ._images import are_images, image_source
-from ._reference import Against, Reference
+from ._reference import Against
+from ._sparse import SparseNorm, TakesSparse
 
 _TERMS = {
     1: kernels.Term.MAGNITUDES,
@@ -19,12 +25,18 @@ _TERMS = {
     3: kernels.Term.CUBES,
     inf: kernels.Term.LARGEST_MAGNITUDE,
 } | dict.fromkeys(range(4, 32), kernels.Term.WHOLE_POWERS)
+_SQUARES = _TERMS[2]
+_MOST_ROWS = 1_000_000
 
 
 class Norm(VectorMetric):
     """A sum over the features, which the tile computes. Its prototypes can be packed beforehand."""
 
     symmetric = continuous = True
+    w: Any = None
+
+    def _weights(self, rows: Array) -> Array:
+        return check_weights(self.w, rows.shape[1])
 
     def norms(self, rows: Array, columns: Array | kernels.Panel) -> Source:
         """The source, for clean floats of one precision."""
@@ -32,6 +44,9 @@ class Norm(VectorMetric):
 
     def source(self, rows: Array, columns: Array, labels: Array | None) -> Source:
         return self.norms(*kernels.as_floats(rows, columns))
+
+    def _source(self, rows: Array, columns: Array) -> Source:
+        return self.norms(rows, columns)
 
     def _index(self, columns: Array) -> TreeIndex | None:
         return None
@@ -47,8 +62,8 @@ class Norm(VectorMetric):
         )
 
 
-class Minkowski(Norm):
-    """The Lp distance, (sum of abs(x - z) ** p) ** (1 / p).
+class Minkowski(TakesSparse, Norm):
+    """The Lp distance, (sum of w * abs(x - z) ** p) ** (1 / p).
 
     Values are within 1e-12 (float64) or 1e-4 (float32) of the truth, relatively, at any scale or offset.
 
@@ -56,6 +71,9 @@ class Minkowski(Norm):
     ----------
     p : float, default=2
         Any number above 0, or infinity. Below 1 the triangle inequality fails, which no method here needs.
+        For 1 and 2 without weights, rows may be sparse.
+    w : array of shape (d,), optional
+        What each feature counts for. At p = infinity, only whether it is above 0 matters.
 
     Examples
     --------
@@ -64,51 +82,84 @@ class Minkowski(Norm):
     array([[50.]])
     """
 
-    def __init__(self, p: float = 2) -> None:
+    def __init__(self, p: float = 2, w: Any = None) -> None:
         self.p = p
+        self.w = w
+
+    @property
+    def sparse_norm(self) -> SparseNorm | None:
+        return SparseNorm(self.p == 2, self.p == 2) if self.w is None and self.p in (1, 2) else None
 
     def bind(
         self, rows: Array, columns: Array, labels: Array | None = None, n_jobs: int | None = None
     ) -> Dissimilarities:
-        if rows.itemsize == 1 and type(self) is Minkowski and self.p == 2 and are_images(rows, columns):
+        if (
+            rows.dtype.char == "B"
+            and type(self) is Minkowski
+            and self.p == 2
+            and self.w is None
+            and are_images(rows, columns)
+        ):
             return Dissimilarities(image_source(rows, columns), rows is columns, n_jobs)
         return super().bind(rows, columns, labels, n_jobs)
 
     def _index(self, columns: Array) -> TreeIndex | None:
-        return TreeIndex(columns, self.p) if len(columns) >= FEWEST_POINTS and self.p in (2, 1, inf) else None
+        is_worth_it = len(columns) >= FEWEST_POINTS and self.w is None and self.p in (2, 1, inf)
+        return TreeIndex(columns, self.p) if is_worth_it else None
 
     def norms(self, rows: Array, columns: Array | kernels.Panel) -> Source:
         p = self.p
         if not (isinstance(p, (int, float, numbers.Real)) and p > 0):
             raise ValueError(f"Minkowski's p must be a number above 0, not {p!r}.")
-        return kernels.Norms(rows, columns, _TERMS.get(p) or kernels.Term.POWERS, p, p != 1 and p != inf)
+        factors = None if self.w is None else self._weights(rows) > 0 if p == inf else self._weights(rows) ** (1 / p)
+        return kernels.Norms(rows, columns, _TERMS.get(p) or kernels.Term.POWERS, p, p != 1 and p != inf, 1, factors)
 
 
-class SquaredEuclidean(Norm):
-    """The sum of squared differences."""
+class SquaredEuclidean(TakesSparse, Norm):
+    """The sum of w * (x - z) ** 2. Without weights, rows may be sparse."""
 
-    def norms(self, rows: Array, columns: Array | kernels.Panel) -> Source:
-        return kernels.Norms(rows, columns, _TERMS[2])
+    def __init__(self, w: Any = None) -> None:
+        self.w = w
 
-
-class Hamming(Norm):
-    """The share of features that differ."""
-
-    kind = ExactVectors
-    continuous = False
-
-    def bind(
-        self, rows: Array, columns: Array, labels: Array | None = None, n_jobs: int | None = None
-    ) -> Dissimilarities:
-        if has_long_integers(rows) or has_long_integers(columns):
-            rows, columns = renumbered(rows, columns)
-        return super().bind(rows, columns, labels, n_jobs)
-
-    def prepare(self, prototypes: Array, labels: Array | None = None) -> Reference:
-        return (Metric.prepare if has_long_integers(prototypes) else Norm.prepare)(self, prototypes, labels)
+    @property
+    def sparse_norm(self) -> SparseNorm | None:
+        return SparseNorm(squares=True) if self.w is None else None
 
     def norms(self, rows: Array, columns: Array | kernels.Panel) -> Source:
-        return kernels.Norms(rows, columns, kernels.Term.MISMATCHES, divisor=rows.shape[1])
+        return kernels.Norms(
+            rows, columns, _SQUARES, 1, False, 1, None if self.w is None else self._weights(rows) ** 0.5
+        )
+
+
+class StandardizedEuclidean(Norm):
+    """The Euclidean distance, with each feature in units of its standard deviation.
+
+    Parameters
+    ----------
+    V : array of shape (d,), optional
+        The variances. By default those of the reference rows (Y, or the training set), whose constant features are
+        then left out.
+    """
+
+    factors_: Array
+
+    def __init__(self, V: Any = None) -> None:
+        self.V = V
+
+    def fitted(self, objects: Array, labels: Array | None = None) -> Self:
+        metric = copy.copy(self)
+        if self.V is None:
+            some = objects[:: 1 + len(objects) // _MOST_ROWS]
+            deviations = spread(centre_classes(some, np.zeros(len(some), np.intp), 1)[1], len(some) - 1)
+            metric.factors_ = 1 / np.where(deviations > 0, deviations, inf)
+        elif (variances := check_weights(self.V, objects.shape[1], "V")).all():
+            metric.factors_ = variances**-0.5
+        else:
+            raise ValueError("V must be above 0 for every feature.")
+        return metric
+
+    def norms(self, rows: Array, columns: Array | kernels.Panel) -> Source:
+        return kernels.Norms(rows, columns, _SQUARES, 2, True, 1, self.factors_)
 
 
 class Median(VectorMetric):

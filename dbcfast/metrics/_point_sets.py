@@ -4,11 +4,14 @@ from typing import Any, Self
 
 from .._base import Array
 from .._base.model import State
-from .._base.parameters import check_choice
+from .._base.parameters import check_choice, check_number
 from .._core import kernels
 from .._core.sweep import Source
 from .._data.sequences import PointSets
 from ._sequences import SequenceMetric
+
+# What the sum of the two directions is multiplied by. At 0, the larger is taken.
+_SUM_FACTORS = {"max": 0, "modified": 0, "mean": 0.5, "chamfer": 1}
 
 
 class Hausdorff(SequenceMetric):
@@ -18,14 +21,16 @@ class Hausdorff(SequenceMetric):
 
     Parameters
     ----------
-    variant : "max", "modified" or "mean", default="max"
+    variant : "max", "modified", "mean" or "chamfer", default="max"
         "max" takes the largest such distance, in either direction. "modified" takes the mean in each direction, and
-        then the larger. "mean" averages the two means, as is usual for multiple-instance bags.
+        then the larger. "mean" averages the two means, as is usual for multiple-instance bags. "chamfer" adds them.
     directed : bool, default=False
         Use only the direction from the object to the prototype.
     masks : bool, optional
         Whether each object is an image or a volume, whose points are the positions of its cells that are not 0.
         Unset, objects are lists of points, and are refused if they look like masks, or like one point to a column.
+    percentile : float from 0 to 100, default=100
+        For "max": that percentile of the distances in each direction, as NumPy interpolates it, and then the larger.
 
     Examples
     --------
@@ -36,14 +41,17 @@ class Hausdorff(SequenceMetric):
 
     kind = PointSets
 
-    def __init__(self, variant: str = "max", directed: bool = False, *, masks: bool | None = None) -> None:
+    def __init__(
+        self, variant: str = "max", directed: bool = False, *, masks: bool | None = None, percentile: float = 100
+    ) -> None:
         self.variant = variant
         self.directed = directed
         self.masks = masks
+        self.percentile = percentile
 
     def __setstate__(self, state: State) -> None:
         # Format 1 knew only points.
-        super().__setstate__({"masks": False} | state)
+        super().__setstate__({"masks": False, "percentile": 100} | state)
 
     def check(self, X: Any, name: str) -> Array:
         return PointSets.check_masks(X, name) if self.masks else super().check(X, name)
@@ -68,8 +76,13 @@ class Hausdorff(SequenceMetric):
         return not self.directed
 
     def source(self, rows: Array, columns: Array, labels: Array | None) -> Source:
-        check_choice(self.variant, "variant", ("max", "modified", "mean"))
+        check_choice(self.variant, "variant", tuple(_SUM_FACTORS))
+        quantile = check_number(self.percentile, "percentile", 0, 100) / 100
+        if quantile < 1 and self.variant != "max":
+            raise ValueError(f"A percentile needs variant='max', not {self.variant!r}.")
         if self.masks:
             rows, columns = PointSets.of_masks(rows), PointSets.of_masks(columns)
         rows, columns = PointSets.matched(rows, columns)
-        return kernels.PointSets(rows, columns, self.variant != "max", self.variant == "mean", self.directed)
+        return kernels.PointSets(
+            rows, columns, self.variant != "max", quantile, _SUM_FACTORS[self.variant], self.directed
+        )

@@ -1,6 +1,7 @@
 """Prototypes that are made ready once, for all the objects that will be measured against them."""
 
 from collections.abc import Callable
+from typing import Any
 
 from .._base import Array
 from .._core import kernels
@@ -19,20 +20,28 @@ class Reference:
         self.row_copies = row_copies
 
 
-def in_each_precision(prototypes: Array, prepare: Callable[[Array], Against]) -> Against:
-    """Prepare rows of numbers for float32 or float64 when objects first call for that precision."""
-    prepared: dict[str, Against] = {}
-    first = prototypes[:1]
+def lazily(prototypes: Array, form_of: Callable[[Array], Any], prepare: Callable[[Any], Against]) -> Against:
+    """Prepare rows of numbers in each form, such as a precision, when objects first call for it."""
+    prepared: dict[Any, Against] = {}
 
     def against(rows: Array, n_jobs: int | None) -> Dissimilarities:
-        check_widths(rows, first)
-        rows = kernels.as_floats(rows, first)[0]
-        precision = rows.dtype.char
-        if precision not in prepared:
-            prepared[precision] = prepare(kernels.as_floats(rows, prototypes)[1])
-        return prepared[precision](rows, n_jobs)
+        check_widths(rows, prototypes)
+        if (form := form_of(rows)) not in prepared:
+            prepared[form] = prepare(form)
+        return prepared[form](rows, n_jobs)
 
     return against
+
+
+def in_each_precision(prototypes: Array, prepare: Callable[[Array], Against]) -> Against:
+    """`lazily`, for a metric that takes clean floats of one precision."""
+
+    def prepared(single: bool) -> Against:
+        columns = kernels.as_floats(prototypes, prototypes, single)[0]
+        against, first = prepare(columns), columns[:1]
+        return lambda rows, n_jobs: against(kernels.as_floats(rows, first)[0], n_jobs)
+
+    return lazily(prototypes, lambda rows: rows.dtype.char == prototypes.dtype.char == "f", prepared)
 
 
 def check_widths(rows: Array, columns: Array) -> None:

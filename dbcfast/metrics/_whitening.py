@@ -5,11 +5,12 @@ from typing import Any
 
 import numpy as np
 from scipy import linalg
+from scipy.linalg import lapack
 
 from .._base import Array
 from .._base.memory import require_memory
 from .._core.threads import serial_blas
-from .._data.centring import centre_classes
+from .._data.centring import centre_classes, spread
 from .._data.dense import as_matrix
 from .._data.sampling import members_by_class
 from ._linear_map import LinearMap
@@ -40,15 +41,31 @@ def from_covariance(covariance: Any, objects: Array) -> LinearMap:
         return LinearMap(objects[0].astype(np.float64), scale, _inverse_cholesky(correlation, refusal))
 
 
+def from_inverse(inverse: Any, objects: Array) -> LinearMap:
+    """The whitener of the covariance with a given inverse, which may be singular."""
+    VI, d = as_matrix(inverse, "VI"), objects.shape[1]
+    if VI.shape != (d, d):
+        raise ValueError(f"VI must have shape {(d, d)} for {d} features, not {VI.shape}.")
+    VI = np.add(VI, VI.T, dtype=np.float64)
+    with _repeatable(objects):
+        factor, failure = lapack.dpotrf(VI)
+        if failure:
+            values, vectors = linalg.eigh(VI)
+            if values[0] < -4 * d * np.finfo(float).eps * values[-1]:
+                raise ValueError("VI must be positive semi-definite.")
+            factor = (vectors * np.sqrt(values.clip(0))).T
+    return LinearMap(objects[0].astype(np.float64), np.full(d, 2**0.5), np.ascontiguousarray(factor))
+
+
 def from_rows(objects: Array, labels: Array, pooled: bool, shrinkage: float | str) -> list[LinearMap]:
     """One whitener for each class that is present, or a single one for the pooled within-class covariance."""
     members = members_by_class(labels)
-    spread = _spread(np.subtract(objects, objects[0], dtype=np.float64), len(objects))
+    widths = spread(np.subtract(objects, objects[0], dtype=np.float64), len(objects))
     means, deviations = centre_classes(objects, labels, labels.max() + 1)
     centres = means[[labels[rows[0]] for rows in members]]
     freedom = len(deviations) - len(members)
-    within = _spread(deviations, freedom)
-    borrowed = np.where(within > 0, within, spread) if spread.any() else np.ones_like(spread)
+    within = spread(deviations, freedom)
+    borrowed = np.where(within > 0, within, widths) if widths.any() else np.ones_like(widths)
     with _repeatable(objects):
         if pooled:
             return [_whitener(centres[0], deviations, freedom, borrowed, shrinkage)]
@@ -58,29 +75,22 @@ def from_rows(objects: Array, labels: Array, pooled: bool, shrinkage: float | st
         ]
 
 
-def _spread(deviations: Array, freedom: int) -> Array:
-    """Each column's standard deviation, without squaring anything large or small."""
-    largest = np.maximum(deviations.max(axis=0), -deviations.min(axis=0))
-    scaled = deviations / np.where(largest > 0, largest, 1)
-    return largest * np.sqrt(np.einsum("ij,ij->j", scaled, scaled) / max(freedom, 1))
-
-
 def _whitener(centre: Array, deviations: Array, freedom: int, borrowed: Array, shrinkage: float | str) -> LinearMap:
     """On the scales chosen here, the shrunk covariance is diag(floor) + (1 - share) Z'Z / freedom."""
     n, d = deviations.shape
-    spread = _spread(deviations, freedom)
+    widths = spread(deviations, freedom)
     if isinstance(shrinkage, str):
-        scale = np.where(spread > 0, spread, np.where(borrowed > 0, borrowed, np.inf))
+        scale = np.where(widths > 0, widths, np.where(borrowed > 0, borrowed, np.inf))
         Z = deviations / scale
-        share = _ledoit_wolf(Z[:, spread > 0])
+        share = _ledoit_wolf(Z[:, widths > 0])
         if shrinkage == "cautious" and (trust := (freedom / (2 * d)) ** 2) < 1:
-            scale = np.where(borrowed > 0, np.hypot(np.sqrt(trust) * spread, np.sqrt(1 - trust) * borrowed), np.inf)
+            scale = np.where(borrowed > 0, np.hypot(np.sqrt(trust) * widths, np.sqrt(1 - trust) * borrowed), np.inf)
             Z, share = deviations / scale, max(share, 1 - trust)
-        floor = np.where(spread > 0, share, 1.0)
+        floor = np.where(widths > 0, share, 1.0)
     else:
-        typical = _spread((spread if spread.any() else borrowed)[:, None], d)[0]
-        share = float(shrinkage) if spread.any() else 1.0
-        scale = np.hypot(np.sqrt(1 - share) * spread, np.sqrt(share) * typical)
+        typical = spread((widths if widths.any() else borrowed)[:, None], d)[0]
+        share = float(shrinkage) if widths.any() else 1.0
+        scale = np.hypot(np.sqrt(1 - share) * widths, np.sqrt(share) * typical)
         scale[scale == 0] = typical
         Z, floor = deviations / scale, (np.sqrt(share) * typical / scale) ** 2
     Z *= np.sqrt((1 - share) / max(freedom, 1))

@@ -12,7 +12,7 @@ from .._data.targets import TargetReader
 from .._training.training_set import TrainingSet
 from .._training.view import Prototypes
 from ..metrics import MetricLike
-from ..metrics._table import is_pairwise
+from ..metrics._table import traits_of
 
 
 class Selector(Model):
@@ -87,5 +87,5 @@ class Selector(Model):
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.target_tags.required = self.needs_labels
-        tags.input_tags.pairwise = tags.input_tags.positive_only = is_pairwise(self.input_metric())
+        traits_of(self.input_metric() or "euclidean")._describe(tags.input_tags)
         return tags

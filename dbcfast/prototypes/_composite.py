@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from .._base.parameters import check_count
+from .._data.objects import joined
 from .._training.training_set import TrainingSet
 from .._training.view import Prototypes
 from ..metrics import MetricLike
@@ -113,7 +114,7 @@ class Recursive(Selector):
         if len(data) <= max_size:
             return data.choose(base)
         pool = _pool_of_parts(base, data, max_size)
-        shrank = 2 * len(pool.objects) <= len(data)
+        shrank = 2 * len(pool) <= len(data)
         return choose_from(Recursive(base, max_size=max_size) if shrank else base, data, pool)
 
 
@@ -145,7 +146,7 @@ def choose_in_part(selector: Selector, part: TrainingSet, n_objects: int) -> Pro
 
 def pooled(parts: Sequence[Prototypes]) -> Prototypes:
     """The prototypes of several parts, whose indices refer to the whole set, in the order of those indices."""
-    objects = np.concatenate([chosen.objects for chosen in parts])
+    objects = joined([chosen.objects for chosen in parts])
     labels = np.concatenate([chosen.labels for chosen in parts])
     if any(chosen.indices is None for chosen in parts):
         return Prototypes(objects, labels)

@@ -3,9 +3,14 @@
 from typing import Any
 
 import numpy as np
+from scipy import sparse
 
 from .._base import Array
 from .._base.parameters import check_count
+from .._data.dense import float_type
+from .._data.objects import joined
+from .._data.repeats import fingerprints
+from .._data.sparse import as_csr
 from .._matrix.lazy import NO_COLUMN
 from .._training.training_set import TrainingSet
 from .._training.view import Prototypes
@@ -65,8 +70,8 @@ def class_means(
 
     Each mean gets the commonest label among its rows.
     """
-    X = data.vectors("VQ")
-    weights = np.ones(len(X)) if weights is None else weights
+    X = data.objects if sparse.issparse(data.objects) else data.vectors("VQ")
+    weights = np.ones(len(data)) if weights is None else weights
     coordinates = X if coordinates is None else coordinates
     centres, labels = [], []
     for members, count in data.progress(quotas, "k-means"):
@@ -77,7 +82,7 @@ def class_means(
             cells = _k_means(coordinates[members], weights[members], count, max_iter, data)
             centres.append(_cell_means(X[members], weights[members], cells))
             labels.append(_commonest(data.labels[members], cells))
-    return Prototypes(np.concatenate(centres), np.concatenate(labels))
+    return Prototypes(joined(centres), np.concatenate(labels))
 
 
 def _commonest(labels: Array, cells: Array) -> Array:
@@ -93,30 +98,34 @@ def _k_means(X: Array, weights: Array, k: int, max_iter: int, data: TrainingSet)
     for _ in range(max_iter - 1):
         centres = _cell_means(X, weights, cells)
         moved = EUCLIDEAN.bind(X, centres, None, data.n_jobs).nearest()[1][:, 0]
-        if np.array_equal(moved, cells) or not np.bincount(moved, minlength=len(centres)).all():
+        if np.array_equal(moved, cells) or not np.bincount(moved, minlength=centres.shape[0]).all():
             break
         cells = moved
     return cells
 
 
 def _cell_means(X: Array, weights: Array, cells: Array) -> Array:
+    shares = weights / np.bincount(cells, weights)[cells]
+    if sparse.issparse(X):
+        return as_csr(sparse.csr_array((shares.astype(float_type(X)), (cells, np.arange(len(cells))))) @ X)
     origin, n_features = X[0].astype(np.float64), X.shape[1]
-    terms = (X - origin) * (weights / np.bincount(cells, weights)[cells])[:, None]
+    terms = (X - origin) * shares[:, None]
     offsets = np.bincount((cells[:, None] * n_features + np.arange(n_features)).ravel(), terms.ravel())
     return (origin + offsets.reshape(-1, n_features)).astype(X.dtype, copy=False)
 
 
 def _seed(X: Array, weights: Array, k: int, random: np.random.RandomState, n_jobs: int | None) -> Array:
     """The cells of k-means++, drawing more seeds at once as they add up, so that the tile gets whole blocks."""
-    gaps, cells = np.full(len(X), np.inf), np.full(len(X), NO_COLUMN)
-    seeds = drawn = random.randint(len(X), size=1)
+    n = len(weights)
+    gaps, cells = np.full(n, np.inf), np.full(n, NO_COLUMN)
+    seeds = drawn = random.randint(n, size=1)
     while True:
         EUCLIDEAN.bind(X, X[drawn], None, n_jobs).update_nearest(gaps, cells, len(seeds) - len(drawn))
         count = min(k - len(seeds), 1 + len(seeds) // 2, int(np.count_nonzero(gaps)))
         if count == 0:
             return cells
         # The fastest are a draw without replacement, with odds of weight times gap squared.
-        speeds = gaps * np.sqrt(weights / random.standard_exponential(len(X)))
+        speeds = gaps * np.sqrt(weights / random.standard_exponential(n))
         drawn = np.flatnonzero(speeds >= np.partition(speeds, -count)[-count])[:count]
-        drawn = np.fromiter({(X[row] + 0).tobytes(): row for row in drawn}.values(), np.intp)
+        drawn = np.fromiter(dict(zip(fingerprints(X[drawn]).tolist(), drawn, strict=True)).values(), np.intp)
         seeds = np.concatenate([seeds, drawn])

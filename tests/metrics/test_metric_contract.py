@@ -1,6 +1,7 @@
 """The contract that every row of the table of metrics keeps, and a user's own metrics too."""
 
 import pickle
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -8,15 +9,19 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from problems import problem
 from reference import metrics as naive
+from scipy.spatial.distance import pdist
 from sklearn.base import clone
 
 from dbcfast import DissimilarityClassifier, DissimilaritySpace, nearest, pairwise
-from dbcfast._data.dense import ExactVectors, Vectors
+from dbcfast._data.dense import Codes, ExactVectors, Gapped, Vectors
 from dbcfast._data.given import GivenMatrix
+from dbcfast._data.mixed import MixedRows
+from dbcfast._data.parts import InParts
 from dbcfast._data.sequences import PointSets, Series
 from dbcfast._data.strings import Strings
+from dbcfast._training.training_set import TrainingSet
 from dbcfast.diagnostics import triangle_violations
-from dbcfast.metrics import NAMES, Minkowski, VectorMetric, block_source
+from dbcfast.metrics import NAMES, Combined, Minkowski, VectorMetric, block_source
 from dbcfast.metrics._table import TABLE, Entry
 from dbcfast.prototypes import CNN, KCentres
 
@@ -38,7 +43,9 @@ class ByAnotherSource(Minkowski):
         return Minkowski(1).source(rows[:, ::-1] ** 3, columns[:, ::-1] ** 3, labels)
 
 
+PARTS = [("first", "cityblock", [0, 1]), ("rest", "chebyshev", slice(1, None))]
 OWN = [
+    Entry(("combined",), Combined(PARTS), degree=0, obeys_triangle=True),
     Entry(("block",), ByBlock(), degree=1, obeys_triangle=True),
     Entry(("block source",), ByBlockSource(), degree=2),
     Entry(("another source",), ByAnotherSource(), degree=3, obeys_triangle=True),
@@ -47,14 +54,32 @@ ENTRIES = [*TABLE, *OWN]
 DEFINITIONS = naive.VECTOR_METRICS | {
     "hausdorff": naive.hausdorff,
     "modified_hausdorff": lambda a, b: naive.hausdorff(a, b, "modified"),
-    "dtw": naive.dtw,
+    "chamfer": lambda a, b: naive.hausdorff(a, b, "chamfer"),
+    "jensenshannon": naive.jensen_shannon,
+    "braycurtis": lambda x, y: naive.gaps(x, y).sum() / naive.gaps(x, -y).sum(),
+    "aitchison": naive.aitchison,
+    "haversine": naive.haversine,
+    "nan_euclidean": naive.nan_euclidean,
+    "normalized_levenshtein": lambda a, b: naive.levenshtein(a, b) / max(len(a), len(b)),
+    "jaro_winkler": naive.jaro_winkler,
     "levenshtein": naive.levenshtein,
     "block": naive.VECTOR_METRICS["cityblock"],
     "block source": lambda x, y: naive.VECTOR_METRICS["cityblock"](x, y) ** 2,
     "another source": lambda x, y: naive.VECTOR_METRICS["cityblock"](x**3, y**3),
 }
+DEFINITIONS |= naive.ELASTIC | {name: partial(naive.overlap, name) for name in naive.OVERLAPS}
+# These learn from the reference side.
+MATRICES = {
+    "seuclidean": lambda X, Y: naive.matrix(DEFINITIONS["euclidean"], X / Y.std(0, ddof=1), Y / Y.std(0, ddof=1)),
+    "mahalanobis": lambda X, Y: naive.matrix(partial(naive.mahalanobis, covariance=np.cov(Y.T)), X, Y),
+    "gower": lambda X, Y: (np.abs(X[:, None] - Y) / np.ptp(Y, axis=0)).clip(max=1).mean(axis=2),
+    "ngram": naive.ngram_matrix,
+    "combined": lambda X, Y: sum(
+        pairwise(X[:, part], Y[:, part], name) / np.median(pdist(Y[:, part], name)) for _, name, part in PARTS
+    ),
+}
 PROBLEMS = {Vectors: "vectors", PointSets: "sets", Series: "series", Strings: "strings", GivenMatrix: "matrix"}
-PROBLEMS[ExactVectors] = "vectors"
+PROBLEMS |= dict.fromkeys([ExactVectors, Codes, Gapped, MixedRows, InParts], "vectors")
 
 
 def each(condition=lambda entry: True):
@@ -67,7 +92,21 @@ def is_measured(entry):
 
 def objects_for(entry):
     X, y, _ = problem(PROBLEMS[entry.metric.kind])
-    return (X / 2).round() if entry.names == ("hamming",) else X, y
+    return suited(entry, X), y
+
+
+def suited(entry, X):
+    """Any rows of numbers, as what the metric is for."""
+    name = entry.names[0]
+    if name in naive.OVERLAPS:
+        return np.hstack([level < X for level in (0.5, 1.5, 2.5)]).astype(X.dtype)
+    if name == "haversine":
+        return (np.arctan(X[:, :2] / 4)).astype(X.dtype)
+    if name == "nan_euclidean":
+        return np.where((np.arange(X.shape[1]) == 3) & (X < 0), np.nan, X)
+    if name in ("jensenshannon", "aitchison"):
+        return np.exp(X / 2) * (X.min(axis=1, keepdims=True).clip(max=-1.5) < X)
+    return (X / 2).round() if name == "hamming" else X
 
 
 def transformed(X, function):
@@ -80,10 +119,11 @@ def test_every_name_is_in_the_table_and_in_the_manual():
     assert [name for name in NAMES if f'`"{name}"`' not in page] == []
 
 
-@each(lambda entry: is_measured(entry) and entry.names != ("mahalanobis",))
+@each(is_measured)
 def test_values_follow_the_definition(entry):
     X, _ = objects_for(entry)
-    expected = naive.matrix(DEFINITIONS[entry.names[0]], X[:7], X[4:25])
+    name = entry.names[0]
+    expected = (MATRICES.get(name) or partial(naive.matrix, DEFINITIONS[name]))(X[:7], X[4:25])
     assert_allclose(pairwise(X[:7], X[4:25], entry.metric), expected, rtol=1e-12, atol=1e-14)
 
 
@@ -98,9 +138,9 @@ def test_every_name_means_the_metric(entry):
 def test_an_object_is_at_zero_from_itself_and_symmetry_is_as_claimed(entry):
     X, _ = objects_for(entry)
     D = pairwise(X, X[:], entry.metric)
-    assert D.min() == 0 < D.max()
-    assert not D.diagonal().any()
-    assert entry.metric.fitted(entry.metric.check(X, "X")).symmetric == np.array_equal(D, D.T)
+    assert 0 <= D.min() < D.max()
+    assert D.diagonal().any() == (entry.names == ("russellrao",))
+    assert TrainingSet.from_input(X, None, entry.metric).metric.symmetric == np.array_equal(D, D.T)
     assert_array_equal(pairwise(X, metric=entry.metric), D)
 
 
@@ -145,8 +185,8 @@ def test_nearest_sorts_the_matrix(entry):
 @pytest.mark.parametrize("n_prototypes", [1, 17, 59])
 def test_prepared_prototypes_give_the_same_bits_in_any_batch_and_on_any_threads(entry, rows, n_prototypes):
     X, y = objects_for(entry)
-    objects, labels = entry.metric.read(X), np.unique(y, return_inverse=True)[1]
-    metric, chosen = entry.metric.fitted(objects.values, labels), np.arange(n_prototypes)[::-1]
+    data, chosen = TrainingSet.from_input(X, y, entry.metric), np.arange(n_prototypes)[::-1]
+    objects, labels, metric = data.collection, data.labels, data.metric
     prototypes = objects.as_prototypes(chosen)
     expected = metric.bind(objects.values, prototypes, labels[chosen], 1).fill()[rows]
     D = metric.prepare(prototypes, labels[chosen]).against(objects.take(rows).values, 3)
@@ -154,11 +194,11 @@ def test_prepared_prototypes_give_the_same_bits_in_any_batch_and_on_any_threads(
     assert_array_equal(D.subset(None, slice(n_prototypes // 2, None)).fill(), expected[:, n_prototypes // 2 :])
 
 
-@each(lambda entry: issubclass(entry.metric.kind, Vectors))
+@each(lambda entry: entry.metric.has_features)
 @pytest.mark.parametrize(("fitted", "asked"), [("f4", "f4"), ("f4", "f8"), ("f8", "f4")])
 @pytest.mark.parametrize(("m", "d"), [(1100, 5), (70, 300)])
 def test_packed_prototypes_in_several_blocks_runs_and_precisions(entry, rng, fitted, asked, m, d):
-    X, y = rng.normal(size=(m, d)).round(1).astype(fitted), rng.integers(3, size=m)
+    X, y = suited(entry, rng.normal(size=(m, d)).round(1).astype(fitted)), rng.integers(3, size=m)
     space = DissimilaritySpace(entry.metric, "all").fit(X, y)
     for queries in (X[:1].astype(asked), X[:9].astype(asked)):
         assert_array_equal(space.transform(queries), space.metric_.bind(queries, X, y).fill())

@@ -3,14 +3,16 @@
 cimport cython
 cimport numpy as cnp
 from libc.float cimport DBL_MAX, DBL_MIN, FLT_MAX, FLT_MIN
-from libc.math cimport INFINITY, NAN, fabs, ldexp, pow, sqrt, sqrtf
-from libc.string cimport memcmp
-from libcpp.algorithm cimport sort
+from libc.math cimport INFINITY, NAN, fabs, frexp, ldexp, pow, sqrt, sqrtf
+from libc.stdint cimport uint8_t, uint64_t
+from libc.stdlib cimport free, malloc
+from libc.string cimport memcmp, memcpy, memset
+from libcpp.algorithm cimport lower_bound, nth_element, sort, unique
 from libcpp.numeric cimport gcd
 from libcpp.utility cimport pair
 from libcpp.vector cimport vector
 
-from .lanes cimport LANE_BYTES, LANE_REGISTERS, Lanes, lowest_bit, prefetch
+from .lanes cimport LANE_BYTES, LANE_REGISTERS, Lanes, count_bits, lowest_bit, prefetch
 from .sweep cimport (LINE_BUFFER, PANEL_BUFFER, SWAP_BUFFER, Block, Job, Neighbours, Reduction, Source, Span, Workspace,
                      at, is_single, listed, part, real, round_up, share_out, span_of)
 
@@ -25,10 +27,14 @@ include "vectors/median.pxi"
 include "vectors/maps.pxi"
 include "vectors/curves.pxi"
 include "vectors/centring.pxi"
+include "vectors/sparse.pxi"
+include "bits/words.pxi"
+include "bits/overlaps.pxi"
 include "elastic/bundles.pxi"
 include "elastic/hausdorff.pxi"
-include "elastic/dtw.pxi"
+include "elastic/alignment.pxi"
 include "bases.pxi"
+include "composites.pxi"
 include "reductions.pxi"
 include "search/nearest.pxi"
 include "selection/points.pxi"

@@ -106,6 +106,28 @@ cdef inline Lanes[real] power(Lanes[real] x, real p) noexcept nogil:
     return x.if_less(smallest, Lanes[real].all(0), exp2(log2(x) * Lanes[real].all(p)))
 
 
+cdef inline Lanes[real] arcsine(Lanes[real] x) noexcept nogil:
+    """For x from 0 to 1, by Taylor's series. Above a half, from the arcsine of sqrt((1 - x) / 2)."""
+    cdef Lanes[real] half = Lanes[real].all(0.5)
+    cdef Lanes[real] z = half.if_less(x, half - half * x, x * x)
+    cdef Lanes[real] total = Lanes[real].all(1)
+    cdef int k
+    for k in range(22 if real is double else 9, 0, -1):
+        total = horner(total, z * Lanes[real].all(<real>((k - 0.5) * (k - 0.5) / (k * (k + 0.5)))), 1)
+    return half.if_less(x, horner(z.sqrt() * total, Lanes[real].all(-2), 1.5707963267948966), x * total)
+
+
+cdef inline Lanes[real] divergence(Lanes[real] t) noexcept nogil:
+    """(1 + t) ln(1 + t) + (1 - t) ln(1 - t) for t from 0 to 1. Near 0 its terms cancel, so a series takes over."""
+    cdef Lanes[real] more = Lanes[real].all(1) + t, less = Lanes[real].all(1) - t
+    cdef Lanes[real] series = Lanes[real].all(0), z = t * t
+    cdef int k
+    for k in range(8 if real is double else 4, 0, -1):
+        series = horner(series, z, 1.0 / (k * (2 * k - 1)))
+    cdef Lanes[real] logs = more.times_plus(log2(more), less * log2(less)) * Lanes[real].all(0.6931471805599453)
+    return t.if_less(Lanes[real].all(0.125), series * z, logs)
+
+
 cdef inline Lanes[real] whole_power(Lanes[real] x, int p) noexcept nogil:
     """x ** p for 1 <= p < 32, by squaring."""
     cdef Lanes[real] result = x if p & 1 else Lanes[real].all(1)

@@ -19,6 +19,30 @@ cdef class Fill(Reduction):
         return 0
 
 
+cdef class Condensed(Reduction):
+    """Write the cells above the diagonal of a square float64 matrix, row after row."""
+
+    cdef cnp.ndarray out
+    cdef double* cells
+    cdef Py_ssize_t size
+
+    def __init__(self, cnp.ndarray out not None, Py_ssize_t size):
+        if is_single(out) or cnp.PyArray_SIZE(out) != size * (size - 1) // 2:
+            raise ValueError("out must hold a float64 for each pair.")
+        self.out, self.cells, self.size, self.upper_only = out, <double*>cnp.PyArray_DATA(out), size, True
+
+    cdef int take(self, bint single, Block block) except -1 nogil:
+        cdef Py_ssize_t i, first, stop = block.column + block.n_columns
+        for i in range(block.row, min(block.row + block.n_rows, stop - 1)):
+            first = max(block.column, i + 1)
+            memcpy(
+                self.cells + i * (2 * self.size - i - 3) // 2 + first - 1,
+                <double*>block.cells + (i - block.row) * block.stride + first - block.column,
+                (stop - first) * sizeof(double),
+            )
+        return 0
+
+
 cdef inline void fold_rows(Fold how, const real* cells, Block block, double* totals) noexcept nogil:
     cdef Lanes[real] total
     cdef Py_ssize_t i, j

@@ -13,11 +13,26 @@ cpdef enum Term:
     POWERS
     MISMATCHES
     PRODUCTS
+    # abs(x + z), and abs(x - z) / (abs(x) + abs(z))
+    SUMS
+    RATIOS
+    # Four times the Jensen-Shannon divergence.
+    DIVERGENCES
+    # These two leave out a feature that is NaN on either side. The second counts at most 1 for each.
+    KNOWN_SQUARES
+    KNOWN_MAGNITUDES
+    # The features are words of 64 bits.
+    DIFFERING_BITS
+    DIFFERING_BITS_BY_VPOPCNT
 
 
 cdef enum:
     MOST_TILE_ROWS = 6
     TILE_SIZE = 16
+
+
+cdef inline bint counts_bits(Term term) noexcept nogil:
+    return term == DIFFERING_BITS or term == DIFFERING_BITS_BY_VPOPCNT
 
 
 cdef inline Lanes[real] add_term(Term term, real p, Lanes[real] total, Lanes[real] x, Lanes[real] z) noexcept nogil:
@@ -26,7 +41,21 @@ cdef inline Lanes[real] add_term(Term term, real p, Lanes[real] total, Lanes[rea
         return x.times_plus(z, total)
     if term == MISMATCHES:
         return x.if_equal(z, total, total + Lanes[real].all(1))
+    if counts_bits(term):
+        return total.plus_differing_bits(x, z, term == DIFFERING_BITS_BY_VPOPCNT)
+    if term == SUMS:
+        return total + (x + z).abs()
     cdef Lanes[real] difference = x - z
+    # The greater of the old total and the new one is the old one if the term is NaN, as 0 / 0 is.
+    if term == RATIOS:
+        return total.max(total + difference.abs() / (x.abs() + z.abs()))
+    if term == DIVERGENCES:
+        return total.max((x + z).times_plus(divergence(difference.abs() / (x + z)), total))
+    if term == KNOWN_SQUARES:
+        return total.max(difference.times_plus(difference, total))
+    if term == KNOWN_MAGNITUDES:
+        x = Lanes[real].all(1)
+        return total.max(total + x.if_less(difference.abs(), x, difference.abs()))
     if term == SCALED_SQUARES:
         difference = difference * Lanes[real].all(p)
     if term == SQUARES or term == SCALED_SQUARES:
@@ -43,9 +72,19 @@ cdef inline Lanes[real] add_term(Term term, real p, Lanes[real] total, Lanes[rea
     return total + power(difference.abs(), p)
 
 
+cdef inline Lanes[real] add_weighted_term(
+    Term term, real p, Lanes[real] weight, Lanes[real] total, Lanes[real] x, Lanes[real] z
+) noexcept nogil:
+    """The weight multiplies the difference under a norm, and otherwise the term."""
+    cdef Lanes[real] zero = Lanes[real].all(0)
+    if term == SQUARES or term == MAGNITUDES or term == LARGEST_MAGNITUDE or term == POWERS:
+        return add_term(term, p, total, (x - z) * weight, zero)
+    return add_term(term, p, zero, x, z).times_plus(weight, total)
+
+
 cdef inline void tile(
-    Term term, real p, const real** rows, int n_rows, const real* panel, Py_ssize_t panel_step, int n_registers,
-    Py_ssize_t first, Py_ssize_t stop, Lanes[real]* totals,
+    Term term, real p, const real* weights, const real** rows, int n_rows, const real* panel, Py_ssize_t panel_step,
+    int n_registers, Py_ssize_t first, Py_ssize_t stop, Lanes[real]* totals,
 ) noexcept nogil:
     """totals[r * n_registers + v] sums features first to stop of rows[r] against those at panel + v * panel_step."""
     cdef Lanes[real] x
@@ -58,9 +97,16 @@ cdef inline void tile(
         for v in range(n_registers):
             z[v] = Lanes[real].load(panel + v * panel_step + k * lanes_of(panel))
         for r in range(n_rows):
-            x = Lanes[real].all(rows[r][k])
+            x = Lanes[real].all_bits(rows[r] + k) if counts_bits(term) else Lanes[real].all(rows[r][k])
             for v in range(n_registers):
-                totals[r * n_registers + v] = add_term(term, p, totals[r * n_registers + v], x, z[v])
+                if weights:
+                    totals[r * n_registers + v] = add_weighted_term(
+                        term, p, Lanes[real].all(weights[k]), totals[r * n_registers + v], x, z[v]
+                    )
+                else:
+                    totals[r * n_registers + v] = add_term(term, p, totals[r * n_registers + v], x, z[v])
+    for r in range(n_rows * n_registers if counts_bits(term) else 0):
+        totals[r] = totals[r].counts_as_numbers()
 
 
 cdef inline Py_ssize_t run_length(Py_ssize_t n_features, Py_ssize_t itemsize) noexcept nogil:

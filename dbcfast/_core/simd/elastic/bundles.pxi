@@ -20,10 +20,11 @@ cdef inline void squared_gaps(
     cdef Lanes[real] more[TILE_SIZE]
     cdef Py_ssize_t run = run_length(d, sizeof(real))
     cdef Py_ssize_t feature = run
+    cdef const real* unweighted = NULL
     cdef int cell
-    tile(term, scale, points, n_points, bundled, step, n_bundled, 0, run, totals)
+    tile(term, scale, unweighted, points, n_points, bundled, step, n_bundled, 0, run, totals)
     while feature < d:
-        tile(term, scale, points, n_points, bundled, step, n_bundled, feature, min(feature + run, d), more)
+        tile(term, scale, unweighted, points, n_points, bundled, step, n_bundled, feature, min(feature + run, d), more)
         for cell in range(n_points * n_bundled):
             totals[cell] = totals[cell] + more[cell]
         feature += run
@@ -34,9 +35,10 @@ cdef inline const real* point_of(const real* points, Py_ssize_t length, Py_ssize
 
 
 cdef class SequenceSource(Source):
-    """Two collections of (points, features) arrays, under a measure that scales with its input."""
+    """Two collections of (points, features) arrays, and whether their measure scales with its input."""
 
     cdef object arrays
+    cdef bint scales
     cdef vector[Sequence] row_sequences, column_sequences
     cdef Py_ssize_t n_features
 
@@ -106,6 +108,11 @@ cdef int measure_safely(
     cdef double scale
     done[0] = done[1] = False
     source.measure(work, one, bundle, bundle_is_rows, 1, values)
+    if not source.scales:
+        if not all_at_most(Lanes[real].load(values), Lanes[real].all(largest_finite(values))):
+            with gil:
+                raise ValueError("The series are so large that their distances overflow. Scale them down.")
+        return 0
     for lane in range(lanes_of(values)):
         if least_trusted <= values[lane] <= largest_finite(values):
             continue

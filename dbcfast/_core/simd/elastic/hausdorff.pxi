@@ -6,8 +6,11 @@ cdef enum:
 
 
 cdef struct Variant:
+    # Of the points' distances: their mean, or else this quantile.
     bint by_mean
-    bint average_directions
+    double quantile
+    # What the sum of the two directions is multiplied by. At 0, the larger is taken.
+    double sum_factor
     bint from_one
     bint from_bundle
 
@@ -91,14 +94,37 @@ cdef inline int nearest_both_ways(
     return 0
 
 
-cdef Lanes[real] summarise(
-    const Lanes[real]* squares, Py_ssize_t count, Lanes[real] lengths, bint by_mean
+cdef Lanes[real] quantiles(
+    const Lanes[real]* squares, Lanes[real] lengths, double quantile, real* scratch
 ) noexcept nogil:
-    """The largest, or the mean, of the roots of each lane's first `lengths` squares."""
+    """Interpolated between the two nearest ranks, as in NumPy."""
+    cdef real results[16]
+    cdef Py_ssize_t i, count, rank
+    cdef double low, high
+    cdef int lane, width = lanes_of(scratch)
+    for lane in range(width):
+        count = <Py_ssize_t>lengths.get(lane)
+        for i in range(count):
+            scratch[i] = (<const real*>squares)[i * width + lane]
+        rank = <Py_ssize_t>(quantile * (count - 1))
+        nth_element(scratch, scratch + rank, scratch + count)
+        low, high = scratch[rank], scratch[count - 1]
+        for i in range(rank + 1, count):
+            high = min(high, scratch[i])
+        results[lane] = sqrt(low) + (quantile * (count - 1) - rank) * (sqrt(high) - sqrt(low))
+    return Lanes[real].load(results)
+
+
+cdef Lanes[real] summarise(
+    const Lanes[real]* squares, Py_ssize_t count, Lanes[real] lengths, Variant variant, real* scratch
+) noexcept nogil:
+    """The mean or the quantile of the roots of each lane's first `lengths` squares."""
     cdef Lanes[real] zero = Lanes[real].all(0)
     cdef Lanes[real] total = zero, run = zero
     cdef Py_ssize_t i
-    if not by_mean:
+    if variant.quantile < 1:
+        return quantiles(squares, lengths, variant.quantile, scratch)
+    if not variant.by_mean:
         for i in range(count):
             total = total.max(squares[i])
         return total.sqrt()
@@ -113,25 +139,27 @@ cdef inline int hausdorff_with_term(
     Term term, real scale, Workspace work, Variant variant, Sequence one, const Bundle* bundle, Py_ssize_t d, real* out
 ) except -1 nogil:
     cdef Lanes[real] forward = Lanes[real].all(0), backward = Lanes[real].all(0)
-    if not variant.by_mean and min(one.length, bundle.longest) >= EARLY_BREAK_POINTS:
+    if not variant.by_mean and variant.quantile == 1 and min(one.length, bundle.longest) >= EARLY_BREAK_POINTS:
         if variant.from_one:
             raise_to_farthest(term, scale, work, one, bundle, True, d, &forward)
         if variant.from_bundle:
             raise_to_farthest(term, scale, work, one, bundle, False, d, &forward)
         forward.sqrt().store(out)
         return 0
-    cdef Lanes[real]* of_one = <Lanes[real]*>work.reserve(LINE_BUFFER, (one.length + bundle.longest + 8) * LANE_BYTES)
+    cdef Py_ssize_t n_points = one.length + bundle.longest + 8
+    cdef Lanes[real]* of_one = <Lanes[real]*>work.reserve(LINE_BUFFER, n_points * (LANE_BYTES + sizeof(real)))
+    cdef real* scratch = <real*>(of_one + n_points)
     cdef Lanes[real]* of_bundle = of_one + round_up(one.length, 4)
     cdef int lane
     nearest_both_ways(term, scale, work, one, bundle, d, of_one, of_bundle)
     if variant.from_one:
-        forward = summarise(of_one, one.length, Lanes[real].all(<real>one.length), variant.by_mean)
+        forward = summarise(of_one, one.length, Lanes[real].all(<real>one.length), variant, scratch)
     if variant.from_bundle:
         for lane in range(lanes_of(out)):
             out[lane] = bundle.lengths[lane]
-        backward = summarise(of_bundle, bundle.longest, Lanes[real].load(out), variant.by_mean)
-    if variant.average_directions:
-        ((forward + backward) * Lanes[real].all(0.5)).store(out)
+        backward = summarise(of_bundle, bundle.longest, Lanes[real].load(out), variant, scratch)
+    if variant.sum_factor:
+        ((forward + backward) * Lanes[real].all(<real>variant.sum_factor)).store(out)
     else:
         forward.max(backward).store(out)
     return 0
@@ -151,17 +179,18 @@ cdef int hausdorff(
 
 
 cdef class PointSets(SequenceSource):
-    cdef bint by_mean, average_directions, directed
+    cdef Variant variant
+    cdef bint directed
 
-    def __init__(self, rows, columns, bint by_mean, bint average_directions, bint directed):
+    def __init__(self, rows, columns, bint by_mean, double quantile, double sum_factor, bint directed):
         self.hold(rows, columns, 1)
-        self.by_mean, self.average_directions, self.directed = by_mean, average_directions and not directed, directed
+        self.variant.by_mean, self.variant.quantile = by_mean, quantile
+        self.variant.sum_factor, self.directed, self.scales = 0 if directed else sum_factor, directed, True
 
     cdef int measure(
         self, Workspace work, Sequence one, const Bundle* bundle, bint bundle_is_rows, double scale, void* out
     ) except -1 nogil:
-        cdef Variant variant
-        variant.by_mean, variant.average_directions = self.by_mean, self.average_directions
+        cdef Variant variant = self.variant
         variant.from_one = not (self.directed and bundle_is_rows)
         variant.from_bundle = not self.directed or bundle_is_rows
         if self.single:

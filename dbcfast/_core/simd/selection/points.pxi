@@ -66,7 +66,7 @@ cdef class Points:
         cdef int v
         while start < self.count:
             tile(
-                SQUARES, <double>2, &x, 1, <const double*>self.panels + start * self.d, POINT_LANES * self.d,
+                SQUARES, <double>2, <const double*>NULL, &x, 1, <const double*>self.panels + start * self.d, POINT_LANES * self.d,
                 VECTORS_IN_PANEL, 0, self.d, totals,
             )
             for v in range(VECTORS_IN_PANEL):

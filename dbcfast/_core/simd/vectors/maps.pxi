@@ -25,7 +25,8 @@ cdef int multiply(
 ) except -1 nogil:
     """out = rows @ others.T"""
     cdef Norm norm
-    norm.term, norm.p, norm.rooted, norm.divisor, norm.guarded, norm.least_trusted = PRODUCTS, 1, False, 1, False, 0
+    memset(&norm, 0, sizeof(Norm))
+    norm.term, norm.p, norm.divisor = PRODUCTS, 1, 1
     return fill_norms(
         &norm, work, rows, listed(NULL, 0, n_rows), <const double*>NULL, others, listed(NULL, 0, n_others), depth, out,
         n_others,

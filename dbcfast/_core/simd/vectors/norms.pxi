@@ -1,10 +1,16 @@
 # Sources over rows of numbers: pack a strip of prototypes, then run the tile down the rows.
 
+cdef int AS_PLAIN = cnp.NPY_ARRAY_IN_ARRAY | cnp.NPY_ARRAY_FORCECAST
+
+
 cdef struct Norm:
     Term term
     double p
     bint rooted
     double divisor
+    # Whether the divisor is a power of two, so that its inverse is exact.
+    bint inverts
+    const void* weights
     # Whether values must be checked: one below `least_trusted` may have lost terms to underflow.
     bint guarded
     double least_trusted
@@ -13,6 +19,7 @@ cdef struct Norm:
 # One run of features of some rows, against the same run of a packed strip of columns.
 cdef struct Strip:
     const void* data
+    const void* weights
     Py_ssize_t n_features
     Span rows
     const void* panel
@@ -28,20 +35,33 @@ cdef inline int tile_rows(Term term) noexcept nogil:
     return 6 if LANE_BYTES == 32 and (term == SQUARES or term == PRODUCTS) else 4
 
 
+cdef inline int tile_registers(Term term, bint weighted, int n_rows) noexcept nogil:
+    """A long term needs many registers for itself, and hides its own latency."""
+    if term == DIVERGENCES or term == RATIOS or (term == POWERS and (weighted or n_rows > 1)):
+        return 1
+    if weighted or term == KNOWN_MAGNITUDES or term == DIFFERING_BITS:
+        return 2
+    return 4 if n_rows == 1 else LANE_REGISTERS // 8
+
+
 cdef inline Lanes[real] finish(Term term, const Norm* norm, Lanes[real] total) noexcept nogil:
     cdef Lanes[real] infinity = Lanes[real].all(INFINITY)
     if term == SQUARES and norm.rooted:
         return total.sqrt()
     if term == CUBES or term == WHOLE_POWERS or term == POWERS:
         return total.if_less(infinity, power(total, <real>(1 / norm.p)), infinity)
-    if term == MISMATCHES:
+    if term == DIVERGENCES:
+        return (total / Lanes[real].all(<real>norm.divisor)).sqrt()
+    if term == SQUARES or term == MISMATCHES or term == KNOWN_MAGNITUDES or counts_bits(term):
+        if norm.inverts:
+            return total * Lanes[real].all(<real>(1 / norm.divisor))
         return total / Lanes[real].all(<real>norm.divisor)
-    return total * Lanes[real].all(<real>(1 / norm.divisor)) if term == SQUARES else total
+    return total
 
 
 cdef inline void fill_tile(
     Term term, const Norm* norm, const Strip* strip, const real** rows, int n_rows, Py_ssize_t column, int n_registers,
-    real* out, Lanes[real]* extremes,
+    const real* weights, real* out, Lanes[real]* extremes,
 ) noexcept nogil:
     """Add this run's totals to `out`. Only a tile of one register may be partly empty."""
     cdef Lanes[real] totals[TILE_SIZE]
@@ -49,8 +69,8 @@ cdef inline void fill_tile(
     cdef int r, v, width = lanes_of(out)
     cdef Py_ssize_t count = strip.n_columns - column if n_registers == 1 else width
     tile(
-        term, <real>norm.p, rows, n_rows, <const real*>strip.panel + column * strip.depth, width * strip.depth,
-        n_registers, 0, strip.depth, totals,
+        term, <real>norm.p, weights, rows, n_rows, <const real*>strip.panel + column * strip.depth,
+        width * strip.depth, n_registers, 0, strip.depth, totals,
     )
     out += column
     if not strip.first_run:
@@ -72,14 +92,14 @@ cdef inline void fill_tile(
 
 
 cdef inline bint fill_rows(
-    Term term, const Norm* norm, const Strip* strip, Py_ssize_t i, int n_rows, real* out
+    Term term, bint weighted, const Norm* norm, const Strip* strip, Py_ssize_t i, int n_rows, real* out
 ) noexcept nogil:
     """Fill a few rows across the strip, and tell whether all their values can be trusted."""
     cdef const real* rows[MOST_TILE_ROWS]
     cdef Lanes[real] extremes[2]
     cdef int r, width = lanes_of(out)
-    # A power needs many registers for itself.
-    cdef int n_registers = 4 if n_rows == 1 else 1 if term == POWERS else LANE_REGISTERS // 8
+    cdef const real* weights = <const real*>strip.weights if weighted else NULL
+    cdef int n_registers = tile_registers(term, weighted, n_rows)
     cdef Py_ssize_t column = 0, line
     cdef const real* upcoming
     for r in range(n_rows):
@@ -92,10 +112,10 @@ cdef inline bint fill_rows(
                 prefetch(<const char*>upcoming + 64 * line)
     extremes[0], extremes[1] = Lanes[real].all(INFINITY), Lanes[real].all(0)
     while n_registers > 1 and column + n_registers * width <= strip.n_columns:
-        fill_tile(term, norm, strip, rows, n_rows, column, n_registers, out + i * strip.stride, extremes)
+        fill_tile(term, norm, strip, rows, n_rows, column, n_registers, weights, out + i * strip.stride, extremes)
         column += n_registers * width
     while column < strip.n_columns:
-        fill_tile(term, norm, strip, rows, n_rows, column, 1, out + i * strip.stride, extremes)
+        fill_tile(term, norm, strip, rows, n_rows, column, 1, weights, out + i * strip.stride, extremes)
         column += width
     return not (norm.guarded and strip.last_run) or (
         all_at_most(Lanes[real].all(<real>norm.least_trusted), extremes[0])
@@ -103,35 +123,72 @@ cdef inline bint fill_rows(
     )
 
 
-cdef inline Py_ssize_t fill_with_term(Term term, Norm norm, Strip strip, Py_ssize_t i, real* out) noexcept nogil:
+cdef inline Py_ssize_t fill_with_term(
+    Term term, bint weighted, Norm norm, Strip strip, Py_ssize_t i, real* out
+) noexcept nogil:
     while i + tile_rows(term) <= strip.rows.count:
-        if not fill_rows(term, &norm, &strip, i, tile_rows(term), out):
+        if not fill_rows(term, weighted, &norm, &strip, i, tile_rows(term), out):
             return i
         i += tile_rows(term)
     cdef Py_ssize_t doubtful = strip.rows.count, tail = i
     for i in range(tail, strip.rows.count):
-        if not fill_rows(term, &norm, &strip, i, 1, out):
+        if not fill_rows(term, weighted, &norm, &strip, i, 1, out):
             doubtful = tail
     return doubtful
 
 
+cdef Py_ssize_t fill_weighted(const Norm* norm, const Strip* strip, Py_ssize_t i, real* out) noexcept nogil:
+    if norm.term == SQUARES:
+        return fill_with_term(SQUARES, True, norm[0], strip[0], i, out)
+    if norm.term == MAGNITUDES:
+        return fill_with_term(MAGNITUDES, True, norm[0], strip[0], i, out)
+    if norm.term == LARGEST_MAGNITUDE:
+        return fill_with_term(LARGEST_MAGNITUDE, True, norm[0], strip[0], i, out)
+    if norm.term == POWERS:
+        return fill_with_term(POWERS, True, norm[0], strip[0], i, out)
+    if norm.term == MISMATCHES:
+        return fill_with_term(MISMATCHES, True, norm[0], strip[0], i, out)
+    if norm.term == SUMS:
+        return fill_with_term(SUMS, True, norm[0], strip[0], i, out)
+    if norm.term == RATIOS:
+        return fill_with_term(RATIOS, True, norm[0], strip[0], i, out)
+    return fill_with_term(KNOWN_MAGNITUDES, True, norm[0], strip[0], i, out)
+
+
 cdef Py_ssize_t fill_until_doubt(const Norm* norm, const Strip* strip, Py_ssize_t i, real* out) noexcept nogil:
     """Fill from row i, and stop after a tile's height of rows with a doubtful value. Return the first of those."""
+    if norm.weights:
+        return fill_weighted(norm, strip, i, out)
     if norm.term == SQUARES:
-        return fill_with_term(SQUARES, norm[0], strip[0], i, out)
+        return fill_with_term(SQUARES, False, norm[0], strip[0], i, out)
     if norm.term == MAGNITUDES:
-        return fill_with_term(MAGNITUDES, norm[0], strip[0], i, out)
+        return fill_with_term(MAGNITUDES, False, norm[0], strip[0], i, out)
     if norm.term == LARGEST_MAGNITUDE:
-        return fill_with_term(LARGEST_MAGNITUDE, norm[0], strip[0], i, out)
+        return fill_with_term(LARGEST_MAGNITUDE, False, norm[0], strip[0], i, out)
     if norm.term == CUBES:
-        return fill_with_term(CUBES, norm[0], strip[0], i, out)
+        return fill_with_term(CUBES, False, norm[0], strip[0], i, out)
     if norm.term == WHOLE_POWERS:
-        return fill_with_term(WHOLE_POWERS, norm[0], strip[0], i, out)
+        return fill_with_term(WHOLE_POWERS, False, norm[0], strip[0], i, out)
     if norm.term == POWERS:
-        return fill_with_term(POWERS, norm[0], strip[0], i, out)
+        return fill_with_term(POWERS, False, norm[0], strip[0], i, out)
     if norm.term == MISMATCHES:
-        return fill_with_term(MISMATCHES, norm[0], strip[0], i, out)
-    return fill_with_term(PRODUCTS, norm[0], strip[0], i, out)
+        return fill_with_term(MISMATCHES, False, norm[0], strip[0], i, out)
+    if norm.term == SUMS:
+        return fill_with_term(SUMS, False, norm[0], strip[0], i, out)
+    if norm.term == RATIOS:
+        return fill_with_term(RATIOS, False, norm[0], strip[0], i, out)
+    if norm.term == DIVERGENCES:
+        return fill_with_term(DIVERGENCES, False, norm[0], strip[0], i, out)
+    if norm.term == KNOWN_SQUARES:
+        return fill_with_term(KNOWN_SQUARES, False, norm[0], strip[0], i, out)
+    if norm.term == KNOWN_MAGNITUDES:
+        return fill_with_term(KNOWN_MAGNITUDES, False, norm[0], strip[0], i, out)
+    if real is double:
+        if norm.term == DIFFERING_BITS_BY_VPOPCNT and LANE_BYTES == 64:
+            return fill_with_term(DIFFERING_BITS_BY_VPOPCNT, False, norm[0], strip[0], i, out)
+        if counts_bits(norm.term):
+            return fill_with_term(DIFFERING_BITS, False, norm[0], strip[0], i, out)
+    return fill_with_term(PRODUCTS, False, norm[0], strip[0], i, out)
 
 
 cdef int repair_row(
@@ -148,7 +205,9 @@ cdef int repair_row(
         doubtful &= (1u << min(columns.count - start, lanes_of(out))) - 1
         while doubtful:
             j = start + lowest_bit(doubtful)
-            out[j] = careful_norm(x, prototypes + at(columns, j) * n_features, n_features, norm.p)
+            out[j] = careful_norm(
+                x, prototypes + at(columns, j) * n_features, <const real*>norm.weights, n_features, norm.p
+            )
             if out[j] != 0 and not norm.rooted:
                 return 0
             doubtful &= doubtful - 1
@@ -181,6 +240,7 @@ cdef int fill_norms(
         feature = 0
         while feature < n_features:
             strip.data, strip.depth = data + feature, min(run, n_features - feature)
+            strip.weights = <const real*>norm.weights + feature if norm.weights else NULL
             strip.first_run, strip.last_run = feature == 0, feature + run >= n_features
             if is_packed:
                 strip.panel = <const real*>packed.cells + feature * packed.n_lanes + some.start * strip.depth
@@ -245,21 +305,41 @@ cdef class VectorSource(Source):
         return 1
 
 
+cdef double term_cycles(Term term) noexcept:
+    if term == POWERS or term == DIVERGENCES:
+        return 16 if term == POWERS else 30
+    if term == RATIOS or term == DIFFERING_BITS:
+        return 4
+    return 2 if term == WHOLE_POWERS or term == KNOWN_MAGNITUDES else 0.6
+
+
 cdef class Norms(VectorSource):
-    """A sum of one kind of term over the features, then its p-th root or its quotient by `divisor`."""
+    """A sum of one kind of term over the features, then its p-th root or its quotient by `divisor`.
+
+    For the meaning of `weights`, see `add_weighted_term`.
+    """
 
     cdef Norm norm, unrooted
+    cdef cnp.ndarray weights
     cdef Panel panel
 
     def __init__(
-        self, cnp.ndarray rows not None, columns not None, Term term, double p=1, bint rooted=False, double divisor=1
+        self, cnp.ndarray rows not None, columns not None, Term term, double p=1, bint rooted=False, double divisor=1,
+        cnp.ndarray weights=None,
     ):
         if isinstance(columns, Panel):
             self.panel = columns
             columns = self.panel.rows
         self.hold(rows, columns)
         cdef double smallest = FLT_MIN if self.single else DBL_MIN, tolerance = 1e-6 if self.single else 1e-14
-        cdef double cycles = 16 if term == POWERS else 2 if term == WHOLE_POWERS else 0.6
+        cdef int exponent
+        if weights is not None:
+            self.weights = cnp.PyArray_FROM_OTF(weights, cnp.PyArray_TYPE(rows), AS_PLAIN)
+            if cnp.PyArray_SIZE(weights) != self.n_features:
+                raise ValueError(f"There are {len(weights)} weights for {self.n_features} features.")
+            self.norm.weights = cnp.PyArray_DATA(self.weights)
+            term = POWERS if term == CUBES or term == WHOLE_POWERS else term
+        self.norm.inverts = frexp(divisor, &exponent) == 0.5
         self.norm.term, self.norm.p, self.norm.rooted, self.norm.divisor = term, p, rooted, divisor
         if rooted:
             # Every feature may lose a term of up to the smallest normal number, or its p-th power.
@@ -267,7 +347,7 @@ cdef class Norms(VectorSource):
             if p > 1e4:
                 self.norm.least_trusted = INFINITY
         self.norm.guarded = rooted
-        if rooted and p == 2 and min(self.n_rows, self.n_columns) >= 256:
+        if rooted and p == 2 and weights is None and min(self.n_rows, self.n_columns) >= 256:
             # In a large job, one look at the data is cheaper than a look at each cell. Values that differ do so by
             # at least their last digit, and equal rows, which look like underflow, then need no second measuring.
             low = self.norm.least_trusted * (2.0 ** 25 if self.single else 2.0 ** 54)
@@ -275,7 +355,7 @@ cdef class Norms(VectorSource):
             self.norm.guarded = not (is_moderate(rows, low, high) and is_moderate(columns, low, high))
         self.unrooted = self.norm
         self.unrooted.rooted, self.unrooted.least_trusted = False, 1.001 * self.norm.least_trusted ** 2
-        self.cell_ns = (self.n_features + 8) * cycles * (1 if self.single else 2) / LANE_BYTES
+        self.cell_ns = (self.n_features + 8) * term_cycles(term) * (1 if self.single else 2) / LANE_BYTES
 
     cdef int fill_squares(self, Workspace work, Span rows, Span columns, void* out, Py_ssize_t stride) except -1 nogil:
         if self.norm.term != SQUARES or not self.norm.rooted:
@@ -302,10 +382,9 @@ cdef class Norms(VectorSource):
         )
 
 
-def as_floats(cnp.ndarray rows not None, cnp.ndarray columns not None):
+def as_floats(cnp.ndarray rows not None, cnp.ndarray columns not None, bint keeps_single=True):
     """Both arrays in plain layout, as float32 if both are and else as float64. Clean ones are not copied."""
     cdef bint single = cnp.PyArray_TYPE(rows) == cnp.NPY_FLOAT and cnp.PyArray_TYPE(columns) == cnp.NPY_FLOAT
-    cdef int kind = cnp.NPY_FLOAT if single else cnp.NPY_DOUBLE
-    cdef int flags = cnp.NPY_ARRAY_IN_ARRAY | cnp.NPY_ARRAY_FORCECAST
-    clean = cnp.PyArray_FROM_OTF(rows, kind, flags)
-    return clean, clean if columns is rows else cnp.PyArray_FROM_OTF(columns, kind, flags)
+    cdef int kind = cnp.NPY_FLOAT if single and keeps_single else cnp.NPY_DOUBLE
+    clean = cnp.PyArray_FROM_OTF(rows, kind, AS_PLAIN)
+    return clean, clean if columns is rows else cnp.PyArray_FROM_OTF(columns, kind, AS_PLAIN)

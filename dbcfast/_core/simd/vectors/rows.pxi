@@ -50,6 +50,19 @@ def is_clean_matrix(array):
     return is_plain_matrix(array) and first_not_finite(array) < 0
 
 
+def are_real_rows(cnp.ndarray X not None, cnp.ndarray Y not None):
+    """Whether both are 2-D, not empty, equally wide, and of types that float64 can stand for."""
+    return holds_real_rows(X) and holds_real_rows(Y) and cnp.PyArray_DIM(X, 1) == cnp.PyArray_DIM(Y, 1)
+
+
+cdef bint holds_real_rows(cnp.ndarray array) noexcept:
+    cdef int kind = cnp.PyArray_TYPE(array)
+    return (
+        cnp.PyArray_NDIM(array) == 2 and cnp.PyArray_SIZE(array) > 0
+        and (kind <= cnp.NPY_DOUBLE or kind == cnp.NPY_FLOAT16)
+    )
+
+
 def is_skinny_pair(X, Y):
     """Whether both are matching 2-D float arrays in plain layout, and one has only a few rows."""
     return (
@@ -77,9 +90,9 @@ cdef bint is_moderate(cnp.ndarray array, double low, double high) except -1:
 
 
 cdef inline double scan(
-    Term term, real p, const real* x, const real* z, real divisor, Py_ssize_t n_features
+    Term term, real p, const real* x, const real* z, const real* weights, real divisor, Py_ssize_t n_features
 ) noexcept nogil:
-    """The total of one kind of term over (x - z) / divisor."""
+    """The total of one kind of term over (x - z) * weights / divisor."""
     cdef Lanes[real] total, difference, zero = Lanes[real].all(0)
     cdef Py_ssize_t k = 0, stop
     cdef double result = 0
@@ -87,20 +100,24 @@ cdef inline double scan(
         total, stop = zero, min(k + RUN_ACROSS_FEATURES, n_features)
         while k < stop:
             difference = load_some(x + k, stop - k, <real>0) - load_some(z + k, stop - k, <real>0)
+            if weights:
+                difference = difference * load_some(weights + k, stop - k, <real>0)
             total = add_term(term, p, total, difference / Lanes[real].all(divisor), zero)
             k += lanes_of(x)
         result = max(result, fold(GREATEST, total)) if term == LARGEST_MAGNITUDE else result + fold(SUM, total)
     return result
 
 
-cdef real careful_norm(const real* x, const real* z, Py_ssize_t n_features, double p) noexcept nogil:
+cdef real careful_norm(
+    const real* x, const real* z, const real* weights, Py_ssize_t n_features, double p
+) noexcept nogil:
     """The p-norm of x - z in units of its largest element, where no power can overflow or vanish."""
-    cdef real unit = scan(LARGEST_MAGNITUDE, <real>0, x, z, <real>1, n_features)
+    cdef real unit = scan(LARGEST_MAGNITUDE, <real>0, x, z, weights, <real>1, n_features)
     if unit == 0 or unit == INFINITY:
         return unit
     if p == 2:
-        return unit * sqrt(scan(SQUARES, <real>2, x, z, unit, n_features))
-    cdef double total = scan(POWERS, <real>min(p, 1e30), x, z, unit, n_features)
+        return unit * sqrt(scan(SQUARES, <real>2, x, z, weights, unit, n_features))
+    cdef double total = scan(POWERS, <real>min(p, 1e30), x, z, weights, unit, n_features)
     # Half the root at a time: for tiny p the whole root can overflow where the norm does not.
     total = pow(total, 0.5 / p)
     return unit * total * total
@@ -130,7 +147,9 @@ cdef inline double adjusted_total(
     return result
 
 
-cdef inline bint normalise_row(const real* x, Py_ssize_t d, bint centre, real factor, real* out) noexcept nogil:
+cdef inline bint normalise_row(
+    const real* x, Py_ssize_t d, bint centre, real factor, real blank, real* out
+) noexcept nogil:
     """Write x * factor, scaled to length 1, and tell whether its squares could be trusted."""
     cdef real first = x[0] * factor, mean = 0, least_trusted = 1e-24 if real is float else 1e-200
     if centre:
@@ -141,31 +160,71 @@ cdef inline bint normalise_row(const real* x, Py_ssize_t d, bint centre, real fa
     while k < d:
         store_some(adjusted(load_some(x + k, d - k, <real>0), centre, factor, first, mean) * scale, out + k, d - k)
         k += lanes_of(x)
-    out[d] = squares == 0
+    out[d] = blank if squares == 0 else 0
     return least_trusted < squares < INFINITY
 
 
-cdef void normalise_rows(const real* x, Py_ssize_t n_rows, Py_ssize_t d, bint centre, real* out) noexcept nogil:
-    cdef real jump = ldexp(1, 90 if real is float else 600)
+cdef void normalise_rows(
+    const real* x, Py_ssize_t n_rows, Py_ssize_t d, bint centre, real blank, real* out
+) noexcept nogil:
+    cdef real jump = ldexp(1, 90 if real is float else 600), one = 1
     for _ in range(n_rows):
-        if not (normalise_row(x, d, True, <real>1, out) if centre else normalise_row(x, d, False, <real>1, out)):
+        if not (normalise_row(x, d, True, one, blank, out) if centre else normalise_row(x, d, False, one, blank, out)):
             # Too large or too small to square: go round again, scaled by an exact power of two.
-            normalise_row(x, d, centre, jump if all_between(x, d, <real>0, <real>1) else 1 / jump, out)
+            normalise_row(x, d, centre, jump if all_between(x, d, <real>0, one) else 1 / jump, blank, out)
         x += d
         out += d + 1
 
 
-def normalise(cnp.ndarray rows not None, bint centre):
-    """Rows scaled to length 1. One more column gives the rows that have no direction one of their own."""
-    cdef bint single = is_single(rows)
+cdef cnp.ndarray one_column_wider(cnp.ndarray rows):
     cdef cnp.npy_intp shape[2]
     shape[0], shape[1] = cnp.PyArray_DIM(rows, 0), cnp.PyArray_DIM(rows, 1) + 1
-    cdef cnp.ndarray unit_rows = cnp.PyArray_EMPTY(2, shape, cnp.PyArray_TYPE(rows), 0)
+    return cnp.PyArray_EMPTY(2, shape, cnp.PyArray_TYPE(rows), 0)
+
+
+def normalise(cnp.ndarray rows not None, bint centre, double blank=1):
+    """Rows scaled to length 1. One more column holds `blank` for the rows that have no direction of their own."""
+    cdef bint single = is_single(rows)
+    cdef cnp.ndarray unit_rows = one_column_wider(rows)
+    cdef Py_ssize_t n_rows = cnp.PyArray_DIM(rows, 0), d = cnp.PyArray_DIM(rows, 1)
     cdef const void* source = cnp.PyArray_DATA(rows)
     cdef void* target = cnp.PyArray_DATA(unit_rows)
     with nogil:
         if single:
-            normalise_rows(<const float*>source, shape[0], shape[1] - 1, centre, <float*>target)
+            normalise_rows(<const float*>source, n_rows, d, centre, <float>blank, <float*>target)
         else:
-            normalise_rows(<const double*>source, shape[0], shape[1] - 1, centre, <double*>target)
+            normalise_rows(<const double*>source, n_rows, d, centre, blank, <double*>target)
     return unit_rows
+
+
+cdef bint share_rows(const real* x, Py_ssize_t n_rows, Py_ssize_t d, bint allows_empty, real* out) noexcept nogil:
+    cdef Lanes[real] values, least = Lanes[real].all(0)
+    cdef real factor, total, zero = 0
+    cdef Py_ssize_t k
+    for _ in range(n_rows):
+        factor, k = 1, 0
+        total = adjusted_total(False, x, d, False, factor, zero, zero)
+        if total == INFINITY:
+            factor = ldexp(1, -40)
+            total = adjusted_total(False, x, d, False, factor, zero, zero)
+        while k < d:
+            values = load_some(x + k, d - k, zero)
+            least = least.min(values)
+            store_some(values * Lanes[real].all(factor) / Lanes[real].all(total if total else 1), out + k, d - k)
+            k += lanes_of(x)
+        if total == 0 and not allows_empty:
+            return False
+        out[d] = total == 0
+        x, out = x + d, out + d + 1
+    return fold(LEAST, least) == 0
+
+
+def shares(cnp.ndarray rows not None, bint allows_empty):
+    """Rows scaled to a sum of 1, or None if one cannot be. One more column holds all of a row that is empty."""
+    cdef cnp.ndarray out = one_column_wider(rows)
+    cdef Py_ssize_t n_rows = cnp.PyArray_DIM(rows, 0), d = cnp.PyArray_DIM(rows, 1)
+    cdef const void* source = cnp.PyArray_DATA(rows)
+    cdef void* target = cnp.PyArray_DATA(out)
+    if is_single(rows):
+        return out if share_rows(<const float*>source, n_rows, d, allows_empty, <float*>target) else None
+    return out if share_rows(<const double*>source, n_rows, d, allows_empty, <double*>target) else None

@@ -1,0 +1,44 @@
+"""Rows of numbers, words and gaps, with one float for each cell."""
+
+import hashlib
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from .._base import Array
+from .cells import GAP, Cell
+from .dense import as_floats
+from .objects import NamedColumns, refuse_sparse_or_masked
+from .table import Table
+
+# A word is held as a hash of it, among the floats from here up.
+FIRST_WORD = 2.0**1000
+
+
+class MixedRows(NamedColumns):
+    """A cell is a number, NaN for a gap, or a code for a word."""
+
+    __slots__ = ()
+
+    @classmethod
+    def check(cls, X: Any, name: str) -> Array:
+        return cls.with_categories(X, name, needs_types=False)[0]
+
+    @staticmethod
+    def with_categories(X: Any, name: str, needs_types: bool = True) -> tuple[Array, list[int]]:
+        """The rows, and the columns whose type says that they hold categories."""
+        if sparse.issparse(X):
+            refuse_sparse_or_masked(X, name)
+        table = Table.read(X, name, needs_types=needs_types)
+        rows = np.array(table.values, np.float64, order="C") if table.levels else as_floats(table.values)
+        for j, levels in table.levels.items():
+            rows[:, j] = np.array([_code(level) for level in levels])[rows[:, j].astype(np.intp)]
+        return rows, table.categories
+
+
+def _code(level: Cell) -> float:
+    if not isinstance(level, str):
+        return level
+    digest = hashlib.blake2b(level.encode(errors="surrogatepass"), digest_size=8).digest()
+    return np.nan if level == GAP else FIRST_WORD * (1 + int.from_bytes(digest) / 2**64)

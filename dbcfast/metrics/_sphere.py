@@ -1,0 +1,62 @@
+"""Distances between places."""
+
+from typing import Any
+
+import numpy as np
+
+from .._base import Array
+from .._core import kernels
+from .._core.sweep import Source
+from ._embedded import Embedded
+from ._norms import EUCLIDEAN, Norm
+
+
+class _Arc(Norm):
+    def norms(self, rows: Array, columns: Array | kernels.Panel) -> Source:
+        return kernels.Arcs(EUCLIDEAN.norms(rows, columns))
+
+
+class Haversine(Embedded):
+    """The angle, in radians, between two places on a sphere. Times 6,371, it is kilometres on Earth.
+
+    Parameters
+    ----------
+    degrees : bool, default=False
+        Whether the two columns, latitude and longitude, are in degrees and not in radians.
+
+    Examples
+    --------
+    >>> from dbcfast import pairwise
+    >>> (6371 * pairwise([[51.5, -0.13]], [[48.86, 2.35]], Haversine(degrees=True))).round()
+    array([[343.]])
+    """
+
+    norm = _Arc()
+    continuous = False
+
+    def __init__(self, *, degrees: bool = False) -> None:
+        self.degrees = degrees
+
+    def check(self, X: Any, name: str) -> Array:
+        rows = super().check(X, name)
+        if rows.shape[1] != 2:
+            raise ValueError(f"{name} must have two columns, latitude and longitude, not {rows.shape[1]}.")
+        limits = np.array([90, 360]) * (1.000001 if self.degrees else 1.000001 * np.pi / 180)
+        if (is_beyond := np.abs(rows) > limits).any():
+            row = is_beyond.argmax() // 2
+            remedy = "Is latitude first?" if self.degrees else "For degrees, use Haversine(degrees=True)."
+            unit = "degrees" if self.degrees else "radians"
+            raise ValueError(
+                f"Row {row} of {name}, {rows[row].tolist()}, is no latitude and longitude in {unit}. {remedy}"
+            )
+        return rows
+
+    def embed(self, rows: Array, n_jobs: int | None) -> Array:
+        angles = np.multiply(rows, np.pi / 180 if self.degrees else 1, dtype=np.float64)
+        sines, cosines, points = np.sin(angles), np.cos(angles), np.empty((len(rows), 3), rows.dtype)
+        points[:, 0], points[:, 1], points[:, 2] = (
+            cosines[:, 0] * cosines[:, 1],
+            cosines[:, 0] * sines[:, 1],
+            sines[:, 0],
+        )
+        return points
