@@ -15,8 +15,9 @@ from scipy.spatial.distance import squareform
 
 from ._base import Array
 from ._core import kernels, sweep
+from ._data.centring import centre_classes
 from ._data.dense import holds_bits
-from ._matrix.lazy import empty_matrix
+from ._matrix.lazy import LazyMatrix, empty_matrix
 from .metrics._bits import Dice, Overlap
 from .metrics._table import TABLE
 
@@ -84,16 +85,20 @@ def _binder(name: str) -> _Bind:
     return bind
 
 
-def _variances(rows: Array) -> Array:
-    if len(rows) < 2:
+def _deviations(rows: Array, fewest: int) -> Array:
+    if len(rows) < fewest:
         raise ValueError
-    return np.var(rows, axis=0, ddof=1)
+    return centre_classes(rows, np.zeros(len(rows), np.intp), 1)[1] / (len(rows) - 1) ** 0.5
+
+
+def _variances(rows: Array) -> Array:
+    deviations = _deviations(rows, 2)
+    return np.einsum("ij,ij->j", deviations, deviations)
 
 
 def _inverse_covariance(rows: Array) -> Array:
-    if len(rows) <= rows.shape[1]:
-        raise ValueError
-    return np.linalg.inv(np.atleast_2d(np.cov(rows.T))).T
+    deviations = _deviations(rows, rows.shape[1] + 1)
+    return np.linalg.inv(deviations.T @ deviations)
 
 
 # SciPy estimates these from both sides together.
@@ -129,10 +134,9 @@ def cdist(XA: Any, XB: Any, metric: Any = "euclidean", *, out: Array | None = No
     source = _source(sides, metric, kwargs)
     if source is None or not (out is None or _fits(out, (source.n_rows, source.n_columns), sides)):
         return _scipy.cdist(XA, XB, metric, out=out, **kwargs)
-    if out is None:
-        out = empty_matrix((source.n_rows, source.n_columns), np.float64)
-    sweep.reduce(source, kernels.Fill(out, False), None, None, None)
-    return out
+    if out is None and (small := sweep.small_matrix(source)) is not None:
+        return small
+    return LazyMatrix(source, XA is XB).fill(out)
 
 
 def pdist(X: Any, metric: Any = "euclidean", *, out: Array | None = None, **kwargs: Any) -> Array:

@@ -125,14 +125,16 @@ cdef int call_for_each(Compiled source, Span rows, Span columns, real* out, Py_s
     cdef Py_ssize_t i, j, d = source.n_features
     cdef const real* row
     cdef const real* prototypes = <const real*>source.column_data
+    cdef void* function = source.function
+    cdef void* user_data = source.user_data
     cdef real value, rounding = 32 * (FLT_EPSILON if real is float else DBL_EPSILON)
     for i in range(rows.count):
         row = <const real*>source.row_data + at(rows, i) * d
         for j in range(columns.count):
             if real is float:
-                value = (<OfFloats>source.function)(row, prototypes + at(columns, j) * d, d, source.user_data)
+                value = (<OfFloats>function)(row, prototypes + at(columns, j) * d, d, user_data)
             else:
-                value = (<OfDoubles>source.function)(row, prototypes + at(columns, j) * d, d, source.user_data)
+                value = (<OfDoubles>function)(row, prototypes + at(columns, j) * d, d, user_data)
             if not 0 <= value < INFINITY:
                 # Formulas such as 1 - cos give equal objects a value just below 0.
                 if not -rounding <= value < 0:

@@ -12,6 +12,7 @@ cnp.import_array()
 cdef double SIGNAL_CHECK_NS = 15e6
 cdef double LONGEST_BLOCK_NS = 10e6
 cdef double SHORTEST_TASK_NS = 100e3
+cdef double SMALL_MATRIX_NS = 3e3
 cdef size_t CACHE_LINE = 64
 
 
@@ -258,6 +259,18 @@ def reduce(Source source not None, Reduction reduction not None, cnp.ndarray row
     work.n_jobs = n_jobs
     with nogil:
         sweep_threaded(source, reduction, work, row_span, column_span)
+
+
+def small_matrix(Source source not None):
+    """All of a source's cells if they are so few that a sweep would take longer than they do, or else None."""
+    cdef cnp.npy_intp shape[2]
+    shape[0], shape[1] = source.n_rows, source.n_columns
+    if not 0 < <double>shape[0] * shape[1] * (source.cell_ns + 1) < SMALL_MATRIX_NS:
+        return None
+    cdef cnp.ndarray out = cnp.PyArray_EMPTY(2, shape, cnp.NPY_FLOAT if source.single else cnp.NPY_DOUBLE, 0)
+    cdef Workspace work = Workspace.__new__(Workspace)
+    source.fill(work, listed(NULL, 0, shape[0]), listed(NULL, 0, shape[1]), cnp.PyArray_DATA(out), shape[1])
+    return out
 
 
 cdef class RowByRow(Job):

@@ -27,7 +27,7 @@ def is_frame(X: Any) -> bool:
 
 
 def is_dask_frame(X: Any) -> bool:
-    return nw.dependencies.is_dask_dataframe(X)
+    return is_frame(X) and nw.dependencies.is_dask_dataframe(X)
 
 
 def columns_of(X: Any) -> Iterator[tuple[Array, bool]]:
@@ -55,6 +55,8 @@ def items_of(X: Any) -> list[Any] | None:
 
     NumPy would widen each string to the longest, or give a missing category some other value.
     """
+    if isinstance(X, np.ndarray | list | tuple):
+        return None
     pyarrow = nw.dependencies.get_pyarrow()
     X = pyarrow.chunked_array([X]) if pyarrow is not None and isinstance(X, pyarrow.Array) else X
     if not (nw.dependencies.is_polars_series(X) or nw.dependencies.is_pyarrow_chunked_array(X)):
@@ -100,7 +102,7 @@ def series_like(y: Any, values: Array | None) -> Any:
 
 def holds_panel(X: Any) -> bool:
     """Whether a pandas frame or series is indexed by object and time: more rows for each object than columns."""
-    index = X.index if _is_pandas(X) else None
+    index = X.index if hasattr(X, "iloc") and _is_pandas(X) else None
     if index is None or index.nlevels < 2 or (X.ndim == 1 and X.dtype == object):
         return False
     steps, n_objects = index.get_level_values(-1), len(index.droplevel(-1).unique())

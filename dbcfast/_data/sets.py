@@ -38,4 +38,4 @@ def membership(sets: Array, numbers: dict[Any, int]) -> tuple[Any, Array]:
     sizes, n_known = (np.fromiter(map(len, side), np.intp) for side in (sets, known))
     columns = np.fromiter((number for item in known for number in item), np.intp)
     rows = sparse.csr_array((np.ones(len(columns)), columns, np.append(0, n_known.cumsum())), (len(sets), len(numbers)))
-    return with_last_column(rows, sizes - n_known), sizes.astype(np.float64)
+    return with_last_column(rows, rows.data, sizes - n_known), sizes.astype(np.float64)

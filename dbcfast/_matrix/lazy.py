@@ -89,6 +89,8 @@ class LazyMatrix:
         """The whole matrix. `out` must be C-ordered, with this matrix's shape and dtype."""
         source = self.source
         if out is None:
+            if self.rows is self.columns is None and (out := sweep.small_matrix(source)) is not None:
+                return out
             out = empty_matrix(self.shape, np.float32 if source.single else np.float64)
         mirror = self.symmetric and self.rows is self.columns and source.cell_ns > _MIRROR_NS
         sweep.reduce(source, kernels.Fill(out, mirror), self.rows, self.columns, self.n_jobs)

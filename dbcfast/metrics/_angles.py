@@ -46,7 +46,7 @@ class Cosine(TakesSparse, Embedded):
         return None if self.centred or self.w is not None else SparseNorm(squares=True, divisor=2)
 
     def _sparse_rows(self, X: Any) -> kernels.SparseRows:
-        return super()._sparse_rows(unit_rows(as_csr(X)))
+        return kernels.SparseRows(unit_rows(as_csr(X)), True)
 
     def embed(self, rows: Array, n_jobs: int | None) -> Array:
         if self.w is None:

@@ -52,6 +52,12 @@ class Metric(BaseEstimator):
     def symmetric(self) -> bool:
         return False
 
+    def __copy__(self) -> Self:
+        # Several times as fast as by way of the pickled state, which small calls feel.
+        other = object.__new__(type(self))
+        other.__dict__.update(self.__dict__)
+        return other
+
     def check(self, X: Any, name: str) -> Array:
         """Return users' objects as an array indexed by object, or raise an error that names the cause."""
         return self.kind.check(X, name)

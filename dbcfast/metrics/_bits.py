@@ -11,7 +11,7 @@ from .._core import cpu, kernels
 from .._core.sweep import Source
 from .._data.dense import Codes, ExactVectors, as_packed, has_long_integers, renumbered
 from .._data.sets import Sets, membership, numbered_members
-from .._data.sparse import as_csr, as_finite_csr, row_totals, with_values
+from .._data.sparse import as_csr, as_finite_csr, with_values
 from .._data.strings import Strings
 from .._search.dissimilarities import Dissimilarities
 from ._base import Metric, VectorMetric
@@ -69,8 +69,8 @@ class Overlap(Metric):
         """Rows whose distance is the weight of the features in which they differ, and each one's own weight."""
         if is_sparse:
             X = as_csr(X)
-            values = (X.data != 0) * (1.0 if w is None else w[X.indices])
-            return _MAGNITUDES.rows(with_values(X, values)), row_totals(X, values)
+            X = with_values(X, (X.data != 0) * (1.0 if w is None else w[X.indices]))
+            return _MAGNITUDES.rows(X), X.sum(axis=1)
         if w is None:
             return kernels.as_words(X, self.packed)
         cells = np.multiply(X != 0, w, order="C")

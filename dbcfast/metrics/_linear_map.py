@@ -9,6 +9,8 @@ from .._base import Array
 from .._base.model import Record
 from .._core import kernels
 
+_UNBOUNDED = np.array([[-np.inf], [np.inf]])
+
 
 @dataclass
 class LinearMap(Record):
@@ -30,13 +32,13 @@ class LinearMap(Record):
     @property
     def limits(self) -> Array:
         """`bounds`, or infinite ones."""
-        return np.outer([-np.inf, np.inf], np.ones(len(self.scale))) if self.bounds is None else self.bounds
+        return _UNBOUNDED.repeat(len(self.scale), axis=1) if self.bounds is None else self.bounds
 
     @cached_property
     def compiled(self) -> kernels.Map:
         back = None if self.matrix is None or self.shrink is None else self.matrix.T * self.shrink
         parts = (self.centre, self.scale, self.limits, self.matrix, back)
-        return kernels.Map(*(None if part is None else np.require(part, np.float64, ["C", "A"]) for part in parts))  # type: ignore[arg-type]
+        return kernels.Map(*(None if part is None else kernels.as_floats(part, part, False)[0] for part in parts))  # type: ignore[arg-type]
 
     def __call__(self, rows: Array, n_jobs: int | None = None) -> Array:
         """Any rows of numbers, mapped in float64."""

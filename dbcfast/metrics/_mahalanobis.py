@@ -99,6 +99,8 @@ class Mahalanobis(VectorMetric):
         return metric
 
     def source(self, rows: Array, columns: Array, labels: Array | None) -> Source:
+        if self.symmetric:
+            return Mapped(self.whiteners_[0], self.squared).source(rows, columns, None)
         return Mahalanobis._bind(self, *kernels.as_floats(rows, columns), labels, None).source
 
     def prepare(self, prototypes: Array, labels: Array | None = None) -> Reference:

@@ -22,6 +22,11 @@ cdef inline void store_some(Lanes[real] values, real* target, Py_ssize_t count) 
         values.store_first(target, count)
 
 
+cdef inline Lanes[real] plus(Lanes[real] a, Lanes[real] b, real one) noexcept nogil:
+    """a + b, by a multiply-add on pipes that would be idle. The compiler must not know that `one` is 1."""
+    return a.times_plus(Lanes[real].all(one), b) if LANE_BYTES > 16 else a + b
+
+
 cdef inline bint all_at_most(Lanes[real] a, Lanes[real] b) noexcept nogil:
     return a.at_most(b) == (1u << (LANE_BYTES // sizeof(real))) - 1
 

@@ -44,7 +44,7 @@ cdef inline Lanes[real] add_term(Term term, real p, Lanes[real] total, Lanes[rea
     if counts_bits(term):
         return total.plus_differing_bits(x, z, term == DIFFERING_BITS_BY_VPOPCNT)
     if term == SUMS:
-        return total + (x + z).abs()
+        return plus((x + z).abs(), total, p)
     cdef Lanes[real] difference = x - z
     # The greater of the old total and the new one is the old one if the term is NaN, as 0 / 0 is.
     if term == RATIOS:
@@ -61,8 +61,7 @@ cdef inline Lanes[real] add_term(Term term, real p, Lanes[real] total, Lanes[rea
     if term == SQUARES or term == SCALED_SQUARES:
         return difference.times_plus(difference, total)
     if term == MAGNITUDES:
-        # p is 1. A multiply-add gives the same sum, on pipes that the subtraction leaves idle.
-        return difference.abs().times_plus(Lanes[real].all(p), total) if LANE_BYTES > 16 else total + difference.abs()
+        return plus(difference.abs(), total, p)
     if term == LARGEST_MAGNITUDE:
         return total.max(difference.abs())
     if term == CUBES:

@@ -26,6 +26,8 @@ cdef struct Table:
     void* line
     # By j - i, for step i of the one series and step j of the other: 0, or infinity outside a lane's window.
     const void* barriers
+    # Likewise: what TWE charges for matching them.
+    const void* lags
     const void* own
     const void* bundled
     # The least and greatest j - i that any lane allows.
@@ -69,34 +71,35 @@ cdef inline void point_gaps(
             gaps[r] = gaps[r].sqrt()
         return
     for r in range(n_points):
-        gaps[r] = Lanes[real].all(points[r][0]) - Lanes[real].load(bundled)
+        gaps[r] = plus(Lanes[real].all(points[r][0]), Lanes[real].all(0) - Lanes[real].load(bundled), scale)
         gaps[r] = gaps[r] if steps == MSM else gaps[r].abs()
 
 
-cdef inline Lanes[real] nearer_to_zero(Lanes[real] a, Lanes[real] b) noexcept nogil:
-    """The lesser magnitude, or 0 if the signs differ."""
+cdef inline Lanes[real] plus_nearer_to_zero(Lanes[real] total, Lanes[real] rise, Lanes[real] gap) noexcept nogil:
+    """Add the lesser of two magnitudes, or nothing if the signs differ. What depends on `rise` alone is hoisted."""
     cdef Lanes[real] zero = Lanes[real].all(0)
-    return b.max(a.min(zero)).min(a.max(zero)).abs()
+    cdef Lanes[real] sign = rise.if_less(zero, Lanes[real].all(-1), Lanes[real].all(1))
+    return gap.max(rise.min(zero)).min(rise.max(zero)).times_plus(sign, total)
 
 
 cdef inline Lanes[real] cheapest(
     Steps steps, Lanes[real] constant, Lanes[real] gap, Lanes[real] own, Lanes[real] other, Lanes[real] diagonal,
-    Lanes[real] above, Lanes[real] left,
+    Lanes[real] above, Lanes[real] left, real one,
 ) noexcept nogil:
     """The cost of a cell. `own` and `other` are its two points' `point_values`."""
     cdef Lanes[real] zero = Lanes[real].all(0)
     if steps == DTW:
         return gap + diagonal.min(left).min(above)
     if steps == ADTW:
-        return gap + diagonal.min(left + constant).min(above + constant)
+        return gap + diagonal.min(left.min(above) + constant)
     if steps == FRECHET:
         return gap.max(diagonal.min(left).min(above))
     if steps == LCSS:
         return constant.if_less(gap, diagonal, diagonal - Lanes[real].all(1)).min(left).min(above)
     if steps == MSM:
-        own, other = constant + nearer_to_zero(own, gap), constant + nearer_to_zero(other, zero - gap)
-        gap = gap.abs()
-    return (diagonal + gap).min(left + other).min(above + own)
+        left, above = plus_nearer_to_zero(left, zero - other, gap), plus_nearer_to_zero(above, own, gap)
+        return plus(diagonal, gap.abs(), one).min(left.min(above) + constant)
+    return plus(diagonal, gap, one).min(left + other).min(above + own)
 
 
 cdef inline void advance(
@@ -105,13 +108,14 @@ cdef inline void advance(
 ) noexcept nogil:
     """Advance the line, of least costs up to step i - 1, by several steps at once, which hides their latency."""
     cdef const real* points[5]
+    cdef real values[5]
     cdef Lanes[real] gaps[5]
     cdef Lanes[real] earlier[5]
     cdef Lanes[real] left[4]
     cdef Lanes[real] diagonal[4]
     cdef Lanes[real] own[4]
     cdef Lanes[real] above, gap, infinity = Lanes[real].all(INFINITY), constant = Lanes[real].all(<real>rule.constant)
-    cdef Lanes[real] other = infinity, stiffness = Lanes[real].all(<real>(2 * rule.stiffness)), lag
+    cdef Lanes[real] other = infinity
     cdef Lanes[real]* line = <Lanes[real]*>table.line
     cdef Py_ssize_t j, first = max(0, i + table.lowest), stop = min(bundle.longest, i + n_steps + table.highest)
     cdef Py_ssize_t point_size = d * lanes_of(series)
@@ -120,6 +124,10 @@ cdef inline void advance(
     cdef int r, extra = steps == TWE
     for r in range(n_steps + extra):
         points[r], earlier[r] = series + max(0, i + r - extra) * d, Lanes[real].all(0)
+        if d == 1:
+            # A copy cannot change when the line does, and so stays in a register.
+            values[r] = points[r][0]
+            points[r] = &values[r]
     if extra and first:
         point_gaps(steps, term, scale, points, n_steps, bundled + (first - 1) * point_size, d, earlier)
     above = line[first - 1]
@@ -129,7 +137,6 @@ cdef inline void advance(
         above = infinity if first or not (steps == ERP or steps == LCSS) else above + own[r] if steps == ERP else above
         left[r] = above
     line[first - 1] = above
-    lag = Lanes[real].all(<real>(first - i))
     for j in range(first, stop):
         point_gaps(steps, term, scale, points, n_steps + extra, bundled + j * point_size, d, gaps)
         above = line[j]
@@ -138,15 +145,14 @@ cdef inline void advance(
         for r in range(n_steps):
             gap = gaps[r + extra]
             if extra:
-                gap = (lag - Lanes[real].all(<real>r)).abs().times_plus(stiffness, gap + earlier[r])
+                gap = plus(plus(gap, earlier[r], scale), Lanes[real].all((<const real*>table.lags)[j - i - r]), scale)
                 earlier[r] = gaps[r]
-            left[r] = cheapest(steps, constant, gap, own[r], other, diagonal[r], above, left[r])
+            left[r] = cheapest(steps, constant, gap, own[r], other, diagonal[r], above, left[r], scale)
             if table.barriers:
                 left[r] = left[r] + (<const Lanes[real]*>table.barriers)[j - i - r]
             diagonal[r] = above
             above = left[r]
         line[j] = above
-        lag = lag + Lanes[real].all(1)
 
 
 cdef inline int advance_all(
@@ -171,6 +177,10 @@ cdef inline int advance_with_steps(
     cdef const real* series = <const real*>one.points
     if (steps == DTW or steps == FRECHET) and scale != 1:
         return advance_all(steps, SCALED_SQUARES, scale, rule, work, series, one.length, bundle, d, table)
+    if (d == 1 or steps == MSM) and table.barriers == NULL:
+        # Said again, so that the loop is built without the test.
+        table.barriers = NULL
+        return advance_all(steps, SQUARES, scale, rule, work, series, one.length, bundle, 1, table)
     if d == 1 or steps == MSM:
         return advance_all(steps, SQUARES, scale, rule, work, series, one.length, bundle, 1, table)
     return advance_all(steps, SQUARES, scale, rule, work, series, one.length, bundle, d, table)
@@ -201,10 +211,11 @@ cdef int align(
     Steps steps, real scale, Rule rule, Workspace work, Sequence one, const Bundle* bundle, Py_ssize_t d, real* out
 ) except -1 nogil:
     cdef Py_ssize_t j, both = one.length + bundle.longest
-    cdef Lanes[real]* line = <Lanes[real]*>work.reserve(LINE_BUFFER, (2 * both + bundle.longest + 1) * LANE_BYTES) + 1
+    cdef Lanes[real]* line = <Lanes[real]*>work.reserve(LINE_BUFFER, (3 * both + bundle.longest + 1) * LANE_BYTES) + 1
     cdef Lanes[real]* own = line + bundle.longest + both
     cdef Lanes[real]* bundled = own + one.length
-    cdef Table table = Table(line, NULL, own, bundled, -one.length, bundle.longest)
+    cdef real* lags = <real*>(own + both) + one.length
+    cdef Table table = Table(line, NULL, lags, own, bundled, -one.length, bundle.longest)
     cdef double cost, shorter
     cdef int lane
     if rule.window < max(one.length, bundle.longest):
@@ -212,6 +223,8 @@ cdef int align(
     if has_point_values(steps):
         point_values(steps, <real>rule.constant, <const real*>one.points, False, one.length, d, own)
         point_values(steps, <real>rule.constant, <const real*>bundle.points, True, bundle.longest, d, bundled)
+    for j in range(-one.length, bundle.longest if steps == TWE else -one.length):
+        lags[j] = 2 * rule.stiffness * fabs(j)
     (line - 1)[0] = Lanes[real].all(0)
     for j in range(bundle.longest):
         line[j] = Lanes[real].all(INFINITY)

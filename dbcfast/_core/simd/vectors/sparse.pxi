@@ -16,6 +16,12 @@ cdef inline double shared_part(bint squares, double x, double z) noexcept nogil:
     return x * z if squares else fabs(min(max(z, min(x, 0.0)), max(x, 0.0)))
 
 
+# Where a feature's prototypes and values are in `members`. A count of -1 means a whole line in `lines`.
+cdef struct Slot:
+    Py_ssize_t start
+    Py_ssize_t count
+
+
 @cython.final
 cdef class SparseRows:
     """A CSR matrix with sorted and distinct indices, and each row's total of squares or of magnitudes."""
@@ -26,67 +32,80 @@ cdef class SparseRows:
     cdef bint squares
     cdef vector[double] totals
     # The index. If nearly all features are unused, a feature's slot is its place in `used`, and otherwise itself.
-    cdef vector[Py_ssize_t] used, slot_starts, members, line_starts
-    cdef vector[double] member_values, lines
+    cdef vector[Py_ssize_t] used
+    cdef vector[Slot] slots
+    cdef vector[pair[Py_ssize_t, double]] members
+    cdef vector[double] lines
 
     def __init__(self, matrix, bint squares):
         cdef Py_ssize_t i, k
+        cdef double total
         self.values = cnp.PyArray_FROM_OTF(matrix.data, cnp.NPY_DOUBLE, AS_PLAIN)
         self.features = cnp.PyArray_FROM_OTF(matrix.indices, cnp.NPY_INTP, AS_PLAIN)
         self.starts = cnp.PyArray_FROM_OTF(matrix.indptr, cnp.NPY_INTP, AS_PLAIN)
         (self.n_rows, self.n_features), self.squares = matrix.shape, squares
         self.totals.resize(self.n_rows)
         for i in range(self.n_rows):
+            total = 0
             for k in range(self.starts[i], self.starts[i + 1]):
                 if not 0 <= self.features[k] < self.n_features:
                     raise ValueError(f"Row {i} of the sparse matrix has an index beyond its width.")
-                self.totals[i] += shared_part(squares, self.values[k], self.values[k])
+                total += shared_part(squares, self.values[k], self.values[k])
+            self.totals[i] = total
 
-    cdef vector[Py_ssize_t] slots_for(self, SparseRows rows) except *:
-        """For each stored value of some rows, its slot here. The last slot is empty."""
-        cdef vector[Py_ssize_t] slots = vector[Py_ssize_t](rows.starts[rows.n_rows])
-        cdef Py_ssize_t k, slot, n_used = self.used.size()
-        for k in range(rows.starts[rows.n_rows]):
-            slot = rows.features[k]
-            if n_used:
-                slot = lower_bound(self.used.begin(), self.used.end(), slot) - self.used.begin()
-                slot = slot if self.used[slot] == rows.features[k] else n_used - 1
-            slots[k] = slot
-        return slots
+    cdef inline Slot* slot_of(self, Py_ssize_t feature) noexcept:
+        """The last slot is empty."""
+        if self.used.empty():
+            return &self.slots[feature]
+        cdef Py_ssize_t place = lower_bound(self.used.begin(), self.used.end(), feature) - self.used.begin()
+        return &self.slots[place] if self.used[place] == feature else &self.slots.back()
 
     cdef int build_index(self) except -1:
-        cdef Py_ssize_t i, k, slot, n_stored = self.starts[self.n_rows], n_slots = self.n_features
-        if self.n_features > 16 * n_stored:
+        cdef Py_ssize_t i, k, n_stored = self.starts[self.n_rows], n_members = 0, n_cells = 0
+        cdef Slot* slot
+        if self.n_features > 64 * n_stored:
             for k in range(n_stored):
                 self.used.push_back(self.features[k])
             self.used.push_back(self.n_features)
             sort(self.used.begin(), self.used.end())
             self.used.erase(unique(self.used.begin(), self.used.end()), self.used.end())
-            n_slots = self.used.size()
-        cdef vector[Py_ssize_t] slots = self.slots_for(self)
-        # A counting sort by slot. Each slot's start serves as the cursor of the slot before it.
-        cdef vector[Py_ssize_t] starts = vector[Py_ssize_t](n_slots + 2)
-        self.line_starts.assign(n_slots, -1)
+        self.slots.resize(self.n_features if self.used.empty() else self.used.size())
         for k in range(n_stored):
-            starts[slots[k] + 2] += 1
-        k = 0
-        for slot in range(n_slots):
-            if starts[slot + 2] * COMMON_FEATURE >= max(self.n_rows, 16):
-                self.line_starts[slot], k, starts[slot + 2] = k, k + self.n_rows, 0
-            starts[slot + 2] += starts[slot + 1]
-        self.lines.resize(k)
-        self.members.resize(starts.back())
-        self.member_values.resize(starts.back())
+            self.slot_of(self.features[k]).count += 1
+        for k in range(<Py_ssize_t>self.slots.size()):
+            slot = &self.slots[k]
+            if slot.count * COMMON_FEATURE >= max(self.n_rows, 16):
+                slot[0], n_cells = Slot(n_cells, -1), n_cells + self.n_rows
+            else:
+                slot[0], n_members = Slot(n_members, 0), n_members + slot.count
+        self.lines.resize(n_cells)
+        self.members.resize(n_members)
         for i in range(self.n_rows):
             for k in range(self.starts[i], self.starts[i + 1]):
-                slot = slots[k]
-                if self.line_starts[slot] >= 0:
-                    self.lines[self.line_starts[slot] + i] = self.values[k]
+                slot = self.slot_of(self.features[k])
+                if slot.count < 0:
+                    self.lines[slot.start + i] = self.values[k]
                 else:
-                    self.members[starts[slot + 1]], self.member_values[starts[slot + 1]] = i, self.values[k]
-                    starts[slot + 1] += 1
-        self.slot_starts.swap(starts)
+                    self.members[slot.start + slot.count] = pair[Py_ssize_t, double](i, self.values[k])
+                    slot.count += 1
         return 0
+
+
+def unit_values(matrix):
+    """The stored values of a CSR matrix with its rows scaled to length 1, and which rows have no length."""
+    cdef const double[::1] values = cnp.PyArray_FROM_OTF(matrix.data, cnp.NPY_DOUBLE, AS_PLAIN)
+    cdef const Py_ssize_t[::1] starts = cnp.PyArray_FROM_OTF(matrix.indptr, cnp.NPY_INTP, AS_PLAIN)
+    cdef cnp.npy_intp i, n_rows = starts.shape[0] - 1, size = starts[n_rows] + 1
+    cdef cnp.ndarray scaled = cnp.PyArray_EMPTY(1, &size, cnp.NPY_DOUBLE, 0)
+    cdef cnp.ndarray is_blank = cnp.PyArray_EMPTY(1, &n_rows, cnp.NPY_BOOL, 0)
+    cdef double* out = <double*>cnp.PyArray_DATA(scaled)
+    for i in range(n_rows):
+        # As for dense rows, the flag lands after the values. The next row overwrites it.
+        out[starts[i + 1]] = 1
+        if starts[i + 1] > starts[i]:
+            normalise_rows(&values[starts[i]], 1, starts[i + 1] - starts[i], False, 1.0, out + starts[i])
+        (<uint8_t*>cnp.PyArray_DATA(is_blank))[i] = out[starts[i + 1]] != 0
+    return scaled[:size - 1], is_blank
 
 
 cdef enum Walk:
@@ -113,41 +132,43 @@ cdef inline double walk_together(
 
 
 cdef inline void add_shared(
-    bint squares, SparseRows index, Py_ssize_t slot, double x, Py_ssize_t first, Py_ssize_t stop, double* line
+    bint squares, SparseRows index, Slot slot, double x, Py_ssize_t first, Py_ssize_t stop, double* line
 ) noexcept nogil:
     """Add to line[j - first] what prototype j shares with a value in one slot."""
     cdef Py_ssize_t k
     cdef const double* values
-    if index.line_starts[slot] >= 0:
-        values = index.lines.data() + index.line_starts[slot] + first
+    if slot.count < 0:
+        values = index.lines.data() + slot.start + first
         for k in range(stop - first):
             line[k] += shared_part(squares, x, values[k])
         return
-    cdef Py_ssize_t* members = index.members.data()
-    cdef Py_ssize_t start = index.slot_starts[slot], end = index.slot_starts[slot + 1]
+    cdef pair[Py_ssize_t, double]* member = index.members.data() + slot.start
+    cdef pair[Py_ssize_t, double]* end = member + slot.count
     if first:
-        start = lower_bound(members + start, members + end, first) - members
-    if stop < index.n_rows:
-        end = lower_bound(members + start, members + end, stop) - members
-    values = index.member_values.data()
-    for k in range(start, end):
-        line[members[k] - first] += shared_part(squares, x, values[k])
+        member = lower_bound(member, end, pair[Py_ssize_t, double](first, -INFINITY))
+    while member < end and member.first < stop:
+        line[member.first - first] += shared_part(squares, x, member.second)
+        member += 1
 
 
 cdef class SparseNorms(Source):
     """The total of the squares or of the magnitudes of the differences, then its root or its quotient by `divisor`."""
 
     cdef SparseRows rows, columns
-    cdef vector[Py_ssize_t] slots
+    cdef vector[Slot] slots
     cdef bint rooted
     cdef double divisor
 
     def __init__(self, SparseRows rows not None, SparseRows columns not None, bint rooted, double divisor, bint single):
+        cdef Py_ssize_t k
         if rows.n_features != columns.n_features or rows.squares != columns.squares:
             raise ValueError("Both sides must have the same number of features, and the same norm.")
-        if columns.slot_starts.empty():
+        if columns.slots.empty():
             columns.build_index()
-        self.rows, self.columns, self.slots = rows, columns, columns.slots_for(rows)
+        self.rows, self.columns = rows, columns
+        self.slots.resize(rows.starts[rows.n_rows])
+        for k in range(rows.starts[rows.n_rows]):
+            self.slots[k] = columns.slot_of(rows.features[k])[0]
         self.rooted, self.divisor, self.single = rooted, divisor, single
         self.n_rows, self.n_columns = rows.n_rows, columns.n_rows
         self.cell_ns = 1 + 0.03 * self.slots.size() / max(1, rows.n_rows)
@@ -169,6 +190,8 @@ cdef class SparseNorms(Source):
             if by_index:
                 memset(line, 0, (stop - first) * sizeof(double))
                 for k in range(self.rows.starts[row], self.rows.starts[row + 1]):
+                    if k + 8 < <Py_ssize_t>self.slots.size():
+                        prefetch(self.columns.members.data() + self.slots[k + 8].start * (self.slots[k + 8].count > 0))
                     if self.rows.squares:
                         add_shared(True, self.columns, self.slots[k], self.rows.values[k], first, stop, line)
                     else:
