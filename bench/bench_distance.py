@@ -31,7 +31,9 @@ def bench_vectors(compare, metric, shape):
         pytest.skip("SciPy takes many seconds")
     sides = [np.random.default_rng(n).random((n, d)) for n in counts]
     target = 0.8 if counts[0] == 12 else 6 if metric == "jensenshannon" else 3
-    run(compare, ["pdist", "cdist"][len(counts) - 1], metric, sides, target, **{"p": 3} if metric == "minkowski" else {})
+    run(
+        compare, ["pdist", "cdist"][len(counts) - 1], metric, sides, target, **{"p": 3} if metric == "minkowski" else {}
+    )
 
 
 @pytest.mark.parametrize("metric", ["euclidean", "cityblock", "minkowski", "braycurtis", "canberra", "hamming"])

@@ -16,7 +16,9 @@ from dbcfast._core import SIMD_LEVEL, cpu
 def bench_tanimoto(compare, n, m):
     structures = pytest.importorskip("rdkit.DataStructs")
     X, Y = (np.random.default_rng(count).random((count, 2048)) < 0.03 for count in (n, m))
-    A, B = ([structures.CreateFromBitString("".join("01"[bit] for bit in row)) for row in side.tolist()] for side in (X, Y))
+    A, B = (
+        [structures.CreateFromBitString("".join("01"[bit] for bit in row)) for row in side.tolist()] for side in (X, Y)
+    )
 
     def theirs():
         return [structures.BulkTanimotoSimilarity(a, B, returnDistance=True) for a in A]
@@ -25,7 +27,9 @@ def bench_tanimoto(compare, n, m):
     compare(f"Tanimoto, {size((n, m, 2048))}", lambda: pairwise(X, Y, "tanimoto"), {"RDKit's bulk call": theirs}, 10)
 
 
-@pytest.mark.parametrize(("n", "m", "bits"), [(101, 2003, 256), (501, 50_003, 64), (501, 50_003, 256), (501, 20_003, 2048)])
+@pytest.mark.parametrize(
+    ("n", "m", "bits"), [(101, 2003, 256), (501, 50_003, 64), (501, 50_003, 256), (501, 20_003, 2048)]
+)
 def bench_packed_hamming(compare, n, m, bits):
     faiss = pytest.importorskip("faiss")
     X, Y = (np.random.default_rng(count).integers(256, size=(count, bits // 8), dtype=np.uint8) for count in (n, m))
@@ -35,7 +39,9 @@ def bench_packed_hamming(compare, n, m, bits):
 
     np.testing.assert_array_equal(ours()[0] * bits, faiss.knn_hamming(X, Y, 5)[0])
     target = 2 if SIMD_LEVEL == "avx512" and cpu.COUNTS_BITS else None
-    compare(f"5 nearest, packed Hamming, {size((n, m, bits))}", ours, {"faiss": lambda: faiss.knn_hamming(X, Y, 5)}, target)
+    compare(
+        f"5 nearest, packed Hamming, {size((n, m, bits))}", ours, {"faiss": lambda: faiss.knn_hamming(X, Y, 5)}, target
+    )
 
 
 @pytest.mark.parametrize(("n", "m"), [(41, 23), (2003, 1003)])

@@ -109,8 +109,7 @@ def prototype_curve(
         raise TypeError(f"estimator must be a DissimilarityClassifier, not {estimator!r}.")
     metric = as_metric(classifiers_metric(estimator.metric, X, estimator.classifier))
     # A raw table goes to the estimator as it is.
-    is_raw = isinstance(metric, Unlearned)
-    objects = (Unmeasured() if is_raw else metric)._read_training(X)[1]
+    objects = (Unmeasured() if isinstance(metric, Unlearned) else metric)._read_training(X)[1]
     objects.require_trainable()
     classes, codes = encode_labels(y, len(objects))
     labels, named = classes[codes], _by_name(selectors)
@@ -125,7 +124,7 @@ def prototype_curve(
     results = np.empty((3, len(named), len(budgets), len(folds)))
     for fold, (train, test) in enumerate(progress(folds, "Folds", verbose)):
         training, held_out = objects.among(train).values, objects.among(test, train).values
-        if is_raw and is_frame(X):
+        if is_frame(X) and not objects.is_pairwise:
             training, held_out = rows_of(X, train), rows_of(X, test)
         for row, selector in enumerate(named.values()):
             longest = None

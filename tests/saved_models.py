@@ -1,4 +1,4 @@
-"""Small models that between them hold every class that can be saved. Run this to store those of a new format."""
+"""Small models that between them hold every class that can be saved. Run this to store those that are new."""
 
 import copy
 import pickle
@@ -14,12 +14,15 @@ from scipy import sparse
 from dbcfast import DissimilarityClassifier, DissimilaritySpace, prototypes
 from dbcfast._base.model import FORMAT_VERSION
 from dbcfast.classifiers import LeaveOneOutRidge, RegularizedLDA, RegularizedQDA
-from dbcfast.metrics import DTW, Mahalanobis, Minkowski
+from dbcfast.metrics import DTW, Combined, Mahalanobis, Minkowski
 from dbcfast.prototypes import CNN, Chain, Given, KCentres, RandomC, Recursive
 from dbcfast.reduction import DirectLDA, HeteroscedasticLDA, PseudoEuclidean
 
 FOLDER = Path(__file__).parent / "saved"
 SCHEMES = sorted(set(prototypes.__all__) - {"Chain", "Given", "Recursive", "Selector", "Prototypes", "TrainingSet"})
+VECTOR_NAMES = ["seuclidean", "braycurtis", "canberra", "jensenshannon", "aitchison", "haversine", "nan_euclidean"]
+VECTOR_NAMES += ["jaccard", "dice", "rogerstanimoto", "russellrao", "sokalsneath", "yule"]
+SERIES_NAMES = ["adtw", "msm", "twe", "erp", "lcss", "frechet"]
 
 
 def data(kind):
@@ -32,6 +35,12 @@ def data(kind):
         return sparse.csr_array(
             (np.random.RandomState(0).rand(45, 600) < 0.3) & (np.arange(600) // 20 == y[:, None])
         ) * 1.0, y
+    if kind == "counts":
+        X, y, _ = problem("vectors")
+        return X[:, :2].clip(0) / 5, y
+    if kind == "matrices":
+        D, y, _ = problem("matrix")
+        return np.dstack([D, D.T**2]), y
     if kind == "mixed features":
         X = np.random.RandomState(0).normal(size=(1200, 4))
         return X, np.abs(X.sum(axis=1)) > 1
@@ -77,6 +86,16 @@ def unfitted():
     }
     for metric in ("sqeuclidean", "correlation", "hamming", "median"):
         models[metric] = DissimilaritySpace(metric, 3), "vectors"
+    for metric in (*VECTOR_NAMES, *SERIES_NAMES, "normalized_levenshtein", "jaro_winkler", "ngram"):
+        kind = "counts" if metric in VECTOR_NAMES else "series" if metric in SERIES_NAMES else "strings"
+        models[metric] = DissimilaritySpace(metric, KCentres(3)), kind
+    parts = [("town", "hamming", "town"), ("rest", "gower", ["income", "plan", "joined"])]
+    models |= {
+        "combined": (DissimilarityClassifier(Combined(parts), 6), "raw table"),
+        "matrices": (DissimilarityClassifier("precomputed", 6), "matrices"),
+        "sparse rows": (DissimilarityClassifier("cosine", 6), "sparse"),
+        "Python sets": (DissimilarityClassifier("jaccard", 6), "callable"),
+    }
     for name in SCHEMES:
         models[f"fitted {name}"] = getattr(prototypes, name)(), "named"
     return models
@@ -124,8 +143,12 @@ def fitted():
 
 
 if __name__ == "__main__":
-    models, folder = fitted(), FOLDER / f"format-{FORMAT_VERSION}"
-    folder.mkdir()
-    (folder / "models.pickle").write_bytes(pickle.dumps(models, protocol=4))
-    joblib.dump(models, folder / "models.joblib")
-    skops.io.dump(models, folder / "models.skops", compression=8)
+    # Stored files never change. Models that they lack go in new ones.
+    folder = FOLDER / f"format-{FORMAT_VERSION}"
+    folder.mkdir(exist_ok=True)
+    stored = [pickle.loads(path.read_bytes()) for path in folder.glob("*.pickle")]
+    models = {name: model for name, model in fitted().items() if not any(name in some for some in stored)}
+    path = folder / (f"models-{len(stored) + 1}" if stored else "models")
+    path.with_suffix(".pickle").write_bytes(pickle.dumps(models, protocol=4))
+    joblib.dump(models, path.with_suffix(".joblib"))
+    skops.io.dump(models, path.with_suffix(".skops"), compression=8)

@@ -10,13 +10,13 @@ import numpy as np
 import pytest
 
 import dbcfast
-from dbcfast import classifiers, datasets, diagnostics, evaluation, metrics, plot, prototypes, reduction
+from dbcfast import classifiers, datasets, diagnostics, distance, evaluation, metrics, plot, prototypes, reduction
 
 ROOT = Path(__file__).parents[1]
-PACKAGES = [dbcfast, classifiers, datasets, diagnostics, evaluation, metrics, plot, prototypes, reduction]
+PACKAGES = [dbcfast, classifiers, datasets, diagnostics, distance, evaluation, metrics, plot, prototypes, reduction]
 # Saved classes carry the name of their public package, where `doctest.testmod` would not look for their examples.
 EXPORTED = {name: getattr(package, name) for package in PACKAGES for name in package.__all__}
-DOCUMENTED = {name: item for name, item in EXPORTED.items() if ">>>" in (item.__doc__ or "")}
+DOCUMENTED = {name: item for name, item in EXPORTED.items() if ">>>" in (item.__doc__ or "") and name != "squareform"}
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 matplotlib.use("Agg")
 

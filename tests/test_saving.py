@@ -77,11 +77,13 @@ def test_a_newer_format_is_refused(models, round_trip, tmp_path):
 SAVED_NAMES = {
     "dbcfast": "DissimilarityClassifier DissimilaritySpace",
     "dbcfast._model": "new_model",
-    "dbcfast._saved": "ClassMoments Correlation Cosine Hamming Levenshtein LinearMap Mapped Median Member "
-    "Precomputed SquaredEuclidean View Category Coder Curved Effects Encoder Ensemble Fusion Stream Targets "
-    "Origin ViewRidge Votes",
+    "dbcfast._saved": "ClassMoments Levenshtein LinearMap Mapped Median Member Precomputed View Category Coder Curved "
+    "Effects Encoder Ensemble Fusion Stream Targets Origin ViewRidge Votes JensenShannon Matrices Mismatch "
+    "NanEuclidean NormalizedLevenshtein Parts SetOverlap Vocabulary",
     "dbcfast.classifiers": "LeaveOneOutRidge RegularizedLDA RegularizedQDA",
-    "dbcfast.metrics": "DTW Function Hausdorff Mahalanobis Minkowski",
+    "dbcfast.metrics": "DTW Function Hausdorff Mahalanobis Minkowski Correlation Cosine Hamming SquaredEuclidean "
+    "ADTW ERP LCSS MSM TWE Frechet Aitchison BrayCurtis Canberra Combined Dice Gower Haversine Jaccard JaroWinkler "
+    "NGram RogersTanimoto RussellRao SokalSneath StandardizedEuclidean Yule",
     "dbcfast.prototypes": "Bootstrap CNN Chain ENN EdiCon FCNN FeatSel FukunagaMantock Given Greedy HYB KCentres "
     "KCentresLP LVQ3 LinProg ModeSeek PNN Prototypes RNN Random RandomC Recursive SNN TomekCNN VQ",
     "dbcfast.reduction": "DirectLDA HeteroscedasticLDA PseudoEuclidean",

@@ -106,7 +106,9 @@ cdef class Compiled(Source):
     cdef const char* column_data
     cdef Py_ssize_t n_features
 
-    def __init__(self, cnp.ndarray rows not None, cnp.ndarray columns not None, size_t address, size_t user_data, owner):
+    def __init__(
+        self, cnp.ndarray rows not None, cnp.ndarray columns not None, size_t address, size_t user_data, owner
+    ):
         self.single, self.n_features = is_single(rows), cnp.PyArray_DIM(rows, 1)
         if self.single != is_single(columns) or self.n_features != cnp.PyArray_DIM(columns, 1):
             raise ValueError("Both sides must have the same precision and number of features.")

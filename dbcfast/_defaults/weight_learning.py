@@ -14,7 +14,7 @@ from .kernel_loss import leave_one_out_error
 
 _OBJECTS, _SLOW_OBJECTS, _FEWEST_OBJECTS = 600, 100, 12
 _STEPS, _FIRST_RIDGE, _LEAST_RIDGE = 12, 0.3, 0.01
-# For the log of a weight, about their mean.
+# For the log of a weight, about their mean. A smaller sample than the usual gets less in proportion.
 _PRIOR_DEVIATION = 1.5
 # A part is dropped if the error without it is less than this share higher.
 _NEGLIGIBLE = 0.004
@@ -44,6 +44,7 @@ def _learn(sample: TrainingSet) -> Array:
     stack, labels, k = np.ascontiguousarray(stack[:, kept][:, :, kept]), sample.labels[kept], len(stack)
     if len(kept) < _FEWEST_OBJECTS or np.ptp(labels) == 0:
         return np.ones(k)
+    precision = (_PRIOR_DEVIATION * len(labels) / _OBJECTS) ** -2 / len(labels)
 
     def error(weights: Array, ridge: float) -> tuple[float, Array, Array]:
         kernel = np.exp(np.tensordot(-weights.astype(np.float32), stack, 1).clip(-30))
@@ -55,10 +56,8 @@ def _learn(sample: TrainingSet) -> Array:
         if loss == np.inf:
             return np.log(4 * len(labels)), np.zeros(k + 1)
         by_logs = np.append(-weights * np.tensordot(stack, by_kernel * kernel), ridge * np.trace(by_kernel))
-        offsets = np.append(logs[:-1] - logs[:-1].mean(), 0) / (_PRIOR_DEVIATION * len(labels) ** 0.5)
-        return np.log(loss) + offsets @ offsets, 2 * by_logs / loss + 2 * offsets / (
-            _PRIOR_DEVIATION * len(labels) ** 0.5
-        )
+        offsets = np.append(logs[:-1] - logs[:-1].mean(), 0)
+        return np.log(loss) + precision * offsets @ offsets, 2 * by_logs / loss + 2 * precision * offsets
 
     weights, ridge = np.full(k, 1 / k), _FIRST_RIDGE
     # Dissimilarities need not give a kernel that is positive definite.

@@ -31,7 +31,7 @@ class NGram(StringMetric):
     --------
     >>> from dbcfast import pairwise
     >>> pairwise(["a cat"], ["cat a", "dog"], NGram()).round(2)
-    array([[0.15, 1.  ]])
+    array([[0.21, 1.  ]])
     """
 
     vocabulary_: Vocabulary

@@ -10,7 +10,7 @@ from .._data.dense import as_floats
 from .._data.frame import column_names
 from .._data.schema import check_features
 from .._training.training_set import TrainingSet
-from ..metrics import Mahalanobis
+from ..metrics import Mahalanobis, VectorMetric
 from ..metrics._norms import EUCLIDEAN
 from ..prototypes import Selector
 from ..reduction import PseudoEuclidean
@@ -30,13 +30,13 @@ def project(estimator: Any, X: Any, y: Any) -> tuple[Array, Array, tuple[str, st
         objects, names = estimator.encode(X), names and estimator.encoded_names_.tolist()
     else:
         objects = check_features(estimator, X, metric.check) if metric.has_features else metric.check(X, "X")
-    if metric.has_features and objects.shape[1] == 2:
+    if isinstance(metric, VectorMetric) and isinstance(objects, np.ndarray) and objects.shape[1] == 2:
         first, second = map(str, names or ["Feature 0", "Feature 1"])
         return as_floats(objects), estimator.prototypes_, (first, second)
     if isinstance(metric, Mahalanobis) and not metric.symmetric:
         # Under class Mahalanobis each class has its own geometry, so no one picture can show it.
         metric = EUCLIDEAN
-    chosen = np.unique(np.linspace(0, len(objects) - 1, _LANDMARKS).astype(np.intp))
+    chosen = np.unique(np.linspace(0, objects.shape[0] - 1, _LANDMARKS).astype(np.intp))
     landmarks = metric.kind(objects).as_prototypes(chosen)
     D = metric.bind(objects, landmarks).fill()
     scaling = PseudoEuclidean(n_components=2).fit(D[chosen])

@@ -47,7 +47,10 @@ def make_sampling_pipeline(*steps):
         DissimilarityClassifier("euclidean"),
     ],
     expected_failed_checks=lambda model: (
-        {"check_sample_weight_equivalence_on_dense_data": "A selector sees rows, not their weights."}
+        {
+            f"check_sample_weight_equivalence_on_{kind}_data": "A selector sees rows, not their weights."
+            for kind in ("dense", "sparse")
+        }
         if isinstance(model.prototypes, KCentres)
         else {}
     ),

@@ -42,7 +42,7 @@ BAD_OBJECTS = [
     (spoilt(1j), "euclidean", "Complex"),
     (np.ma.masked_invalid(spoilt(np.nan)), "median", "masked value in row 5"),
     (list(np.ma.masked_invalid(spoilt(np.nan))), "median", "masked value in row 5"),
-    (sparse.csr_array(X), "euclidean", "toarray"),
+    (sparse.csr_array(X), "chebyshev", "toarray"),
     (sparse.csr_array(X), "dtw", "toarray"),
     (X[:, 0], "euclidean", "2-D"),
     (X[:, :0], "euclidean", "0 feature"),
@@ -79,10 +79,12 @@ def test_bad_objects_and_metrics(entry, objects, metric, message):
         ENTRY_POINTS[entry](objects, metric)
 
 
-@pytest.mark.parametrize("metric", [name for name, metric in NAMES.items() if metric.has_features])
+@pytest.mark.parametrize(
+    "metric", [name for name, metric in NAMES.items() if metric.has_features and not metric.takes_gaps]
+)
 @pytest.mark.parametrize("value", [np.nan, np.inf])
 def test_the_short_way_for_few_rows_refuses_the_same(metric, value):
-    for base in (X, np.zeros_like(X)):
+    for base in (X[:, :2] / 4, np.zeros_like(X[:, :2])):
         with pytest.raises(ValueError, match="Y contains NaN or infinity in row 5"):
             pairwise(base[:1], spoilt(value, base), metric)
         with pytest.raises(ValueError, match="X contains NaN or infinity in row 5"):

@@ -52,7 +52,7 @@ def test_rows_of_zeros_and_negative_counts():
     with pytest.raises(ValueError, match="two rows cancel"):
         pairwise([[1, -2], [-1, 2]], metric="braycurtis")
     for name in ("jensenshannon", "aitchison"):
-        with pytest.raises(ValueError, match="Negative values.* row 1"):
+        with pytest.raises(ValueError, match=r"Negative values.* row 1"):
             pairwise([[1, 2], [1, -1]], metric=name)
 
 

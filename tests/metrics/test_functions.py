@@ -63,7 +63,7 @@ def test_rows_of_a_frame_have_names_and_are_still_arrays():
 
 def test_keywords_reach_names_and_functions():
     assert_array_equal(pairwise(X, metric=lambda a, b, k: abs(a[k] - b[k]), k=2), pairwise(X[:, 2:3]))
-    with pytest.raises(TypeError, match="'euclidean' takes no keyword 'p'. It takes: w"):
+    with pytest.raises(TypeError, match=r"'euclidean' takes no keyword 'p'. It takes: w"):
         pairwise(X, metric="euclidean", p=3)
     with pytest.raises(TypeError, match="go only with"):
         pairwise(X, metric=Function(max), p=3)

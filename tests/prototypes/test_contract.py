@@ -282,10 +282,7 @@ def test_refusals_leave_the_selector_as_it_was(selector):
         (X, y + 0.5, "continuous"),
     ]
     if not isinstance(selector, prototypes.Random):  # It measures nothing, and takes any table.
-        cases += [
-            (np.where(np.arange(len(X))[:, None] == 4, np.nan, X), y, "row 4"),
-            (sparse.csr_array(X), y, "toarray"),
-        ]
+        cases += [(np.where(np.arange(len(X))[:, None] == 4, np.nan, X), y, "row 4")]
     for objects, labels, message in cases + [(X, 0 * y, "one class")] * selector.needs_labels:
         with pytest.raises((TypeError, ValueError), match=message):
             fitted.fit(objects, labels)
@@ -361,3 +358,14 @@ def test_ctrl_c_ends_a_long_fit_and_leaves_nothing(selector):
         signal.setitimer(signal.ITIMER_VIRTUAL, 0)
         signal.signal(signal.SIGVTALRM, previous)
     assert not hasattr(model, "prototypes_")
+
+
+@each(ALL)
+def test_sparse_rows_give_the_same_choice_unless_the_scheme_moves_them(selector):
+    X, y = problem()
+    dense = fresh(selector).fit(X, y)
+    if dense.prototype_indices_ is None and not isinstance(selector, prototypes.VQ):
+        with pytest.raises(TypeError, match="toarray"):
+            fresh(selector).fit(sparse.csr_array(X), y)
+    else:
+        assert_allclose(fresh(selector).fit(sparse.csr_array(X), y).prototypes_.toarray(), dense.prototypes_)

@@ -28,7 +28,8 @@ cdef class Composite(Source):
                 j = 0
                 while j < columns.count:
                     self.fill_patch(
-                        work, part(rows, i, min(height, rows.count - i)), part(columns, j, min(width, columns.count - j)),
+                        work, part(rows, i, min(height, rows.count - i)),
+                        part(columns, j, min(width, columns.count - j)),
                         <char*>out + (i * stride + j) * (4 if self.single else 8), stride, scratch,
                     )
                     j += width

@@ -62,7 +62,8 @@ cdef class Overlaps(Composite):
         ):
             raise ValueError("There must be a float64 size for each row and column.")
         self.differences, self.arrays, self.cell_ns = differences, (row_sizes, column_sizes), differences.cell_ns + 0.3
-        self.row_sizes, self.column_sizes = <double*>cnp.PyArray_DATA(row_sizes), <double*>cnp.PyArray_DATA(column_sizes)
+        self.row_sizes = <double*>cnp.PyArray_DATA(row_sizes)
+        self.column_sizes = <double*>cnp.PyArray_DATA(column_sizes)
         self.which, self.whole, self.undefined = which, whole, undefined
 
     cdef int fill_patch(

@@ -11,7 +11,9 @@ cdef inline uint64_t word_of(const uint8_t* cells) noexcept nogil:
     return word
 
 
-cdef double pack_row(const uint8_t* cells, Py_ssize_t count, bint packed, uint64_t* words, Py_ssize_t n_words) noexcept nogil:
+cdef double pack_row(
+    const uint8_t* cells, Py_ssize_t count, bint packed, uint64_t* words, Py_ssize_t n_words
+) noexcept nogil:
     """Return how many bits are set."""
     cdef uint8_t rest[64]
     cdef Py_ssize_t k, total = 0

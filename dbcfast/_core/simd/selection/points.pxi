@@ -66,8 +66,8 @@ cdef class Points:
         cdef int v
         while start < self.count:
             tile(
-                SQUARES, <double>2, <const double*>NULL, &x, 1, <const double*>self.panels + start * self.d, POINT_LANES * self.d,
-                VECTORS_IN_PANEL, 0, self.d, totals,
+                SQUARES, <double>2, <const double*>NULL, &x, 1, <const double*>self.panels + start * self.d,
+                POINT_LANES * self.d, VECTORS_IN_PANEL, 0, self.d, totals,
             )
             for v in range(VECTORS_IN_PANEL):
                 totals[v].store(&self.squares[start])
