@@ -2,9 +2,13 @@
 
 import platform
 import re
+import threading
+import time
 from importlib.metadata import version
 
+import psutil
 from cpuinfo import get_cpu_info
+from threadpoolctl import threadpool_limits
 
 from dbcfast._core import SIMD_LEVEL
 
@@ -57,3 +61,33 @@ def write_section(page, name, text):
     """Replace what stands between `<!-- name -->` and `<!-- end name -->` in a docs page."""
     pattern = re.compile(rf"(<!-- {name} -->\n).*?(<!-- end {name} -->)", re.DOTALL)
     page.write_text(pattern.sub(lambda found: f"{found[1]}\n{text}\n\n{found[2]}", page.read_text("utf-8")), "utf-8")
+
+
+def watched(call):
+    """The result, the seconds, and the most memory in MiB that the process held beyond what it had before."""
+    process, done = psutil.Process(), threading.Event()
+    readings = [process.memory_info().rss]
+
+    def watch():
+        while not done.wait(0.005):
+            readings.append(process.memory_info().rss)
+
+    threading.Thread(target=watch).start()
+    start = time.perf_counter()
+    result = call()
+    done.set()
+    return result, time.perf_counter() - start, (max(readings) - readings[0]) / 2**20
+
+
+def run_parts(parts, folder, page):
+    """Print each part's table, put it in its section of a docs page if one is given, and end with the targets."""
+    targets = []
+    for section, measure in parts.items():
+        with threadpool_limits(1):
+            text, found = measure(folder)
+        print(text, end="\n\n", flush=True)
+        targets += found
+        if page:
+            write_section(page, section, text)
+    rows = [[name, f"{value:.2f}", goal, "yes" if value >= goal else "no"] for name, value, goal in targets]
+    print(table(["Measure", "Result", "At least", "Met"], rows))

@@ -12,9 +12,8 @@ from pathlib import Path
 
 import dask.array as da
 import numpy as np
-import psutil
 from distributed import Client, LocalCluster, wait
-from report import duration, machine, table, write_section
+from report import duration, machine, table, watched, write_section
 from sklearn.kernel_approximation import Nystroem
 from sklearn.linear_model import RidgeClassifier
 from sklearn.pipeline import make_pipeline
@@ -42,22 +41,6 @@ def rows(n, seed=0):
     centres, rng = np.random.default_rng(99).normal(size=(60, 12)), np.random.default_rng(seed)
     clusters = rng.integers(60, size=n)
     return 0.8 * centres[clusters] + rng.normal(0, 0.55, (n, 12)), clusters % 4
-
-
-def watched(call):
-    """The result, the seconds, and the most memory in MiB that the process held beyond what it had before."""
-    process, done = psutil.Process(), threading.Event()
-    readings = [process.memory_info().rss]
-
-    def watch():
-        while not done.wait(0.005):
-            readings.append(process.memory_info().rss)
-
-    threading.Thread(target=watch).start()
-    start = time.perf_counter()
-    result = call()
-    done.set()
-    return result, time.perf_counter() - start, (max(readings) - readings[0]) / 2**20
 
 
 def classify(name, n):

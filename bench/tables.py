@@ -15,7 +15,7 @@ import numpy as np
 import pandas as pd
 from catboost import CatBoostClassifier
 from lightgbm import LGBMClassifier
-from report import duration, machine, table, write_section
+from report import duration, machine, run_parts, table
 from sets import load, names
 from sklearn.compose import make_column_selector, make_column_transformer
 from sklearn.ensemble import RandomForestClassifier
@@ -26,7 +26,6 @@ from sklearn.model_selection import train_test_split
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder
 from sklearn.svm import LinearSVC
-from threadpoolctl import threadpool_limits
 from tqdm import tqdm
 
 from dbcfast import DissimilarityClassifier
@@ -179,18 +178,10 @@ def main():
     parser.add_argument("--data", type=Path, required=True, help="a folder with tables/ and objects/")
     parser.add_argument("--parts", nargs="+", choices=PARTS, default=list(PARTS))
     parser.add_argument("--write", action="store_true", help=f"put the tables in {PAGE.name}")
-    args, targets = parser.parse_args(), []
+    args = parser.parse_args()
     if not (args.data / "tables").is_dir():
         parser.error(f"{args.data} has no folder `tables`.")
-    for part in args.parts:
-        with threadpool_limits(1):
-            text, found = PARTS[part](args.data)
-        print(text, end="\n\n", flush=True)
-        targets += found
-        if args.write:
-            write_section(PAGE, f"raw {part}", text)
-    rows = [[name, f"{value:.2f}", goal, "yes" if value >= goal else "no"] for name, value, goal in targets]
-    print(table(["Measure", "Result", "At least", "Met"], rows))
+    run_parts({f"raw {part}": PARTS[part] for part in args.parts}, args.data, args.write and PAGE)
 
 
 if __name__ == "__main__":

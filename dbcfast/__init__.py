@@ -4,6 +4,7 @@ from . import _saved, classifiers, datasets, diagnostics, distance, evaluation, 
 from ._config import show_config
 from ._estimators.classifier import DissimilarityClassifier
 from ._estimators.explanation import Explanation
+from ._estimators.piece_matches import PieceMatch
 from ._estimators.space import DissimilaritySpace
 from ._pairwise import nearest, pairwise
 
@@ -15,6 +16,7 @@ __all__ = [
     "DissimilarityClassifier",
     "DissimilaritySpace",
     "Explanation",
+    "PieceMatch",
     "classifiers",
     "datasets",
     "diagnostics",

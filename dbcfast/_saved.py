@@ -18,12 +18,14 @@ from ._data.given import Origin
 from ._data.ngrams import Vocabulary
 from ._data.objects import Parts
 from ._data.targets import Targets
+from ._defaults.column_views import ColumnView
 from ._defaults.ensemble import Ensemble
 from ._defaults.fusion import Fusion
 from ._defaults.members import Member
 from ._defaults.votes import Votes
 from ._estimators.classifier import DissimilarityClassifier
 from ._estimators.explanation import Explanation
+from ._estimators.piece_matches import PieceMatch
 from ._estimators.space import DissimilaritySpace
 from ._estimators.stream import Stream
 from ._training.moments import ClassMoments
@@ -37,13 +39,16 @@ from .metrics._embedded import Mapped
 from .metrics._gaps import NanEuclidean
 from .metrics._linear_map import LinearMap
 from .metrics._norms import Median, SquaredEuclidean
+from .metrics._piece_set import PieceSet
+from .metrics._pieces import PieceDistances
 from .metrics._precomputed import Matrices, Precomputed
+from .metrics._string_views import StringViews
 from .metrics._strings import Levenshtein, Mismatch, NormalizedLevenshtein
 
 PRIVATE = [ClassMoments, Correlation, Cosine, Hamming, Levenshtein, LinearMap, Mapped, Median, Member]
 PRIVATE += [Precomputed, SquaredEuclidean, View, Category, Curved, Effects, Encoder, Ensemble, Fusion, Stream]
 PRIVATE += [Coder, Origin, Targets, ViewRidge, Votes, JensenShannon, Matrices, Mismatch, NanEuclidean]
-PRIVATE += [NormalizedLevenshtein, Parts, SetOverlap, Vocabulary]
+PRIVATE += [NormalizedLevenshtein, Parts, SetOverlap, Vocabulary, PieceDistances, PieceSet, StringViews, ColumnView]
 
 # Format 1 named each class by its file at the time.
 _FORMAT_1 = {
@@ -92,7 +97,7 @@ _FORMAT_1 = {
 def register() -> None:
     """Give each class its saved name, and let the names of format 1 find it."""
     homes: dict[str, list[Any]] = {
-        "dbcfast": [DissimilarityClassifier, DissimilaritySpace, Explanation],
+        "dbcfast": [DissimilarityClassifier, DissimilaritySpace, Explanation, PieceMatch],
         __name__: PRIVATE,
         # Every version looks for this name first, and so can tell its user to upgrade.
         "dbcfast._model": [new_model],

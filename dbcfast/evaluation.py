@@ -107,7 +107,7 @@ def prototype_curve(
     estimator = DissimilarityClassifier(metric_for("auto", X)) if estimator is None else estimator
     if not isinstance(estimator, DissimilarityClassifier):
         raise TypeError(f"estimator must be a DissimilarityClassifier, not {estimator!r}.")
-    metric = as_metric(classifiers_metric(estimator.metric, X, estimator.classifier))
+    metric = as_metric(classifiers_metric(estimator, X))
     # A raw table goes to the estimator as it is.
     objects = (Unmeasured() if isinstance(metric, Unlearned) else metric)._read_training(X)[1]
     objects.require_trainable()

@@ -1,10 +1,8 @@
-"""Series of unequal length: a noisy plateau, rise or fall that starts anywhere. A search picks the DTW window."""
+"""Series of unequal length: a noisy plateau, rise or fall that starts anywhere. Which pieces of them tell?"""
 
 import numpy as np
-from sklearn.model_selection import GridSearchCV
 
 from dbcfast import DissimilarityClassifier
-from dbcfast.metrics import DTW
 
 rng = np.random.default_rng(0)
 RAMPS = {"plateau": (4, 4), "rise": (0, 4), "fall": (4, 0)}
@@ -19,6 +17,6 @@ def make_series(shape):
 labels = list(RAMPS) * 100
 series = [make_series(label) for label in labels]
 
-search = GridSearchCV(DissimilarityClassifier(DTW()), {"metric__window": [0, 5, None]}, cv=3)
-search.fit(series[:150], labels[:150])
-print(f"{search.best_params_}: accuracy {search.score(series[150:], labels[150:]):.1%} on new series")
+model = DissimilarityClassifier("series").fit(series[:150], labels[:150])
+print(f"Accuracy {model.score(series[150:], labels[150:]):.1%}")
+print(model.explain(series[-1:], k=3))

@@ -21,6 +21,7 @@ def mutate(fragment):
 labels = list(ANCESTORS) * 100
 fragments = [mutate(ANCESTORS[label]) for label in labels]
 
-model = DissimilarityClassifier().fit(fragments[:150], labels[:150])  # Strings get the Levenshtein distance.
+model = DissimilarityClassifier().fit(fragments[:150], labels[:150])
 print(f"Accuracy {model.score(fragments[150:], labels[150:]):.1%}")
+print(dict(zip(model.metric_.names_, model.metric_.weights_.round(2).tolist(), strict=True)))
 print(model.explain(fragments[-1:], k=3))

@@ -44,10 +44,21 @@ def check_weights(value: Any, count: int, name: str = "w", weighed: str = "featu
     return weights.astype(np.float64)
 
 
+def has_names(value: Any) -> bool:
+    """Whether this is a dict, or a pandas series whose index is of names."""
+    return hasattr(value, "keys") and all(isinstance(key, str) for key in value.keys())  # noqa: SIM118
+
+
+def by_name(values: Any, names: list[Any] | None, name: str) -> list[Any]:
+    if set(values.keys()) != set(names or ()):
+        raise ValueError(f"{name} has the names {reprlib.repr(list(values.keys()))}, but needs {reprlib.repr(names)}.")
+    return [values[key] for key in names or ()]
+
+
 def is_compiled(value: Any) -> bool:
-    """Whether this is a Numba cfunc or a LowLevelCallable."""
+    """Whether this is a Numba cfunc, a ctypes function or a LowLevelCallable."""
     return isinstance(value, LowLevelCallable) or (
-        callable(value) and hasattr(value, "address") and hasattr(value, "ctypes")
+        callable(value) and hasattr(getattr(value, "ctypes", value), "argtypes")
     )
 
 

@@ -211,7 +211,7 @@ def _times(part: Part, class_weights: Array) -> Part:
 
 
 def _fitted_metric(data: TrainingSet) -> Metric:
-    return data.metric.fitted(data.objects, data.labels)
+    return data.metric.fitted(data.objects, data.labels)._numbered(data.rows_in_whole(np.arange(len(data))))
 
 
 def _draw(part: Part, counts: Array, seed: int) -> Part:

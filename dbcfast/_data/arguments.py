@@ -5,6 +5,9 @@ from typing import Any
 import numpy as np
 
 from .._base import Array
+from .cells import LARGEST_EXACT
+from .dense import has_long_integers
+from .frame import columns_of, is_frame
 from .objects import NamedColumns, as_collection
 
 
@@ -19,6 +22,11 @@ class Arguments(NamedColumns):
     @classmethod
     def check(cls, X: Any, name: str) -> Array:
         objects = as_collection(X, name)
+        if is_frame(X) and objects.dtype == np.float64 and (np.abs(objects) > LARGEST_EXACT).any():
+            # Beside floats, long whole numbers have been rounded.
+            exact = [cells for cells, _ in columns_of(X)]
+            if any(map(has_long_integers, exact)):
+                objects = np.column_stack([cells.astype(object) for cells in exact])
         if objects.dtype == object and all(_is_vector(item) and len(item) == len(objects[0]) for item in objects):
             objects = np.array(objects.tolist())
         is_one_column = objects.shape[1:] == (1,) and all(isinstance(cell, str) for cell in objects[:, 0])
@@ -43,7 +51,11 @@ class NamedRow(np.ndarray):
         return self[name]
 
     def __array_wrap__(self, result: Any, context: Any = None, return_scalar: bool = False) -> Any:
-        return result.view(np.ndarray)[()]
+        if result.shape != self.shape or not hasattr(self, "_places"):
+            return result.view(np.ndarray)[()]
+        row = result.view(NamedRow)
+        row._places = self._places
+        return row
 
 
 def named(objects: Array, columns: list[Any] | None) -> list[Any]:

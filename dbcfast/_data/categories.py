@@ -93,4 +93,4 @@ def _terms(level: Cell) -> list[Cell]:
 
 
 def level_name(level: Cell) -> str:
-    return "missing" if level == GAP else level if isinstance(level, str) else f"{level}".removesuffix(".0")
+    return "missing" if level == GAP else level if isinstance(level, str) else str(level).removesuffix(".0")

@@ -1,4 +1,4 @@
-"""What one cell of a table means, whatever its type: a number, a word or a gap."""
+"""What one cell of a table means, whatever its type: a number, a word, a series or a gap."""
 
 import contextlib
 import datetime as dt
@@ -12,7 +12,8 @@ import numpy as np
 
 from .._base import Array
 
-Cell = float | str
+# Bytes are a series.
+Cell = float | str | bytes
 # A gap is this word, so that it equals itself.
 GAP = ""
 _WORDS: dict[str, Cell] = dict.fromkeys(["?", "na", "n/a", "#n/a", "<na>", "nan", "nat", "none", "null"], GAP)
@@ -67,10 +68,25 @@ def meaning(value: Any) -> Cell:
     return meaning(value.decode(errors="replace") if isinstance(value, bytes) else str(value))
 
 
+def packed_series(value: Any) -> Cell:
+    """A series as a cell that can be hashed: its number of columns, and then its values. It may be a gap."""
+    series = np.asarray(value)
+    if series.dtype.kind not in "fiub" or series.ndim not in (1, 2):
+        raise TypeError(f"one is a {type(value).__name__} of {series.dtype}")
+    if np.isnan(series).all():
+        return GAP
+    return np.append(float(series.shape[1] if series.ndim == 2 else 1), series).tobytes()
+
+
+def unpacked_series(cell: bytes) -> Array:
+    values = np.frombuffer(cell)
+    return values[1:].reshape(-1, int(values[0]))
+
+
 def as_number(cell: Cell) -> float | None:
     """NaN for a gap, and None for a word."""
     if not isinstance(cell, str):
-        return cell
+        return None if isinstance(cell, bytes) else cell
     return math.nan if cell == GAP else float(cell) if cell.removeprefix("-").isdecimal() else None
 
 

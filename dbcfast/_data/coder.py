@@ -1,9 +1,10 @@
-"""From a table to its codes: a number or a gap for each column, and then the effects and the phases of dates."""
+"""From a table to its codes: a number or a gap for each column, and then effects, phases of dates and scores."""
 
 import zlib
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, Self
+from typing import Any, Protocol, Self
 
 import numpy as np
 from scipy import sparse
@@ -12,10 +13,22 @@ from sklearn.preprocessing import normalize
 from .._base import Array
 from .._base.model import Record
 from .categories import Category
-from .cells import GAP, as_number
+from .cells import GAP, Cell, as_number
 from .effects import N_FOLDS, Effects
 from .repeats import fingerprints
 from .table import Table
+
+
+class ColumnModel(Protocol):
+    """A classifier of the text or the series in one column, whose scores become features of the table."""
+
+    column: int
+    effects: Effects
+
+    def scores(self, cells: Array, levels: list[Cell], folds: Array | None, name: str) -> Array:
+        """`folds` are given for training rows. Errors call the column by this name."""
+
+    def for_new_rows(self) -> Self: ...
 
 
 @dataclass
@@ -34,15 +47,17 @@ class Coder(Record):
     effects: Effects | None = None
     # Whether repeated training rows are separate observations, which may fall in different folds.
     splits_repeats: bool = False
+    models: Sequence[ColumnModel] = ()
 
     @property
     def has_effects(self) -> bool:
-        return self.rare is not None or any(category.effects for category in self.categories)
+        return self.rare is not None or bool(self.models) or any(category.effects for category in self.categories)
 
     def for_new_rows(self) -> Self:
         """Without what only the training rows need."""
         categories = [category.for_new_rows() for category in self.categories]
-        return replace(self, categories=categories, effects=self.effects and self.effects.for_new_rows())
+        models = [model.for_new_rows() for model in self.models]
+        return replace(self, categories=categories, models=models, effects=self.effects and self.effects.for_new_rows())
 
     def __call__(self, table: Table, folds: Array | None, lenient: bool) -> Any:
         """`folds` are given for training rows. If `lenient`, stray text is a gap in every column of numbers."""
@@ -66,6 +81,7 @@ class Coder(Record):
         for j, period in self.cycles:
             angles = codes[:, j] % period * (2 * np.pi / period)
             extras.append(np.column_stack([np.sin(angles), np.cos(angles)]))
+        extras += [model.scores(*table.cells(model.column), folds, table.column(model.column)) for model in self.models]
         return np.concatenate([codes, *extras], axis=1) if extras else codes
 
     def _check_dates(self, table: Table) -> None:
@@ -86,8 +102,11 @@ def numbers_in(table: Table, j: int, lenient: bool) -> Array:
     numbers = [as_number(level) for level in levels]
     if not lenient and None in numbers:
         code = numbers.index(None)
-        row = np.argmax(codes == code)
-        raise ValueError(f"X has the text {levels[code]!r} in row {row}, but {table.column(j)} held numbers at fit.")
+        row, found = (
+            np.argmax(codes == code),
+            "a series" if isinstance(levels[code], bytes) else f"the text {levels[code]!r}",
+        )
+        raise ValueError(f"X has {found} in row {row}, but {table.column(j)} held numbers at fit.")
     return np.array(numbers, np.float64)[codes]
 
 
@@ -109,8 +128,9 @@ def row_keys(table: Table) -> Array:
     return fingerprints(values)
 
 
-def _hash_of(level: float | str) -> float:
-    return zlib.crc32(level.encode(errors="replace")) + 0.5 if isinstance(level, str) else level
+def _hash_of(level: Cell) -> float:
+    level = level.encode(errors="replace") if isinstance(level, str) else level
+    return zlib.crc32(level) + 0.5 if isinstance(level, bytes) else level
 
 
 def folds_of(keys: Array, splits_repeats: bool) -> Array:

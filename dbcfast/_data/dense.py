@@ -11,7 +11,7 @@ from .._base.memory import row_blocks
 from .._core import kernels
 from .cells import LARGEST_EXACT
 from .frame import columns_of, is_frame
-from .objects import Objects, is_lazy, refuse_sparse_or_masked
+from .objects import Objects, first_object, is_lazy, refuse_sparse_or_masked
 
 
 class Vectors(Objects):
@@ -79,7 +79,7 @@ def as_packed(X: Any, name: str, weights: Any) -> Array:
         raise ValueError("Packed bits cannot have weights. Unpack them with np.unpackbits.")
     rows = as_finite(X, name)
     if rows.dtype != np.uint8 and (rows.dtype == bool or not np.array_equal(rows.clip(0, 255).astype(np.uint8), rows)):
-        raise ValueError(f"With packed=True, {name} must hold bytes, as np.packbits({name}, axis=1) gives.")
+        raise ValueError(f"With packed=True, {name} must hold bytes, as np.packbits(bits, axis=1) gives.")
     return rows.astype(np.uint8, copy=False)
 
 
@@ -108,8 +108,12 @@ def as_numeric(X: Any, name: str = "X") -> Array:
     """Return a 2-D array of real numbers, in its own type and layout, without reading the values."""
     if type(X) is not np.ndarray:
         refuse_sparse_or_masked(X, name)
-    if getattr(X, "ndim", None) == 1 and getattr(X, "dtype", None) == np.dtype(object):
-        X = list(X)  # A column of vectors.
+    if (
+        not isinstance(X, list | tuple)
+        and hasattr(first := first_object(X), "__len__")
+        and not isinstance(first, str | bytes)
+    ):
+        X = list(np.asarray(X).ravel())  # A column of vectors.
     if isinstance(X, list | tuple) and len(X) and isinstance(X[0], np.ma.MaskedArray):
         refuse_sparse_or_masked(np.ma.array(X), name)
     try:
@@ -123,7 +127,8 @@ def as_numeric(X: Any, name: str = "X") -> Array:
             raise ValueError(f"It holds values of type {array.dtype}.")
         return _unbox_numbers(array) if array.dtype.kind == "O" else array
     except (TypeError, ValueError) as error:
-        raise type(error)(f"{name} must be a 2-D table of real numbers. {error}") from None
+        hint = " For categories, use metric='gower'." * ("string to float" in str(error))
+        raise type(error)(f"{name} must be a 2-D table of real numbers. {error}{hint}") from None
 
 
 def _unrounded(X: Any, array: Array) -> Array:
@@ -153,7 +158,11 @@ def _refuse_without_printing(array: Array, name: str) -> None:
             f"({name}[None]). If it holds distances, as from pdist, use metric='precomputed'."
         )
     if array.ndim == 1:
-        raise ValueError("It is empty." if not array.size else "For a list of strings, use metric='levenshtein'.")
+        raise ValueError(
+            "It is empty."
+            if not array.size
+            else "For a list of strings, use metric='levenshtein', and for sets 'jaccard'. Neither may be missing."
+        )
 
 
 def _unbox_numbers(array: Array) -> Array:

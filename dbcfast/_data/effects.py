@@ -30,13 +30,18 @@ class Effects(Record):
     @classmethod
     def learn(cls, rows: Any, targets: Targets, folds: Array, alpha: float, most: int) -> Self | None:
         """For sparse rows. It is None if they say nothing."""
-        classes = np.arange(int(targets.n_classes == 2), targets.n_classes)
+        classes, wanted = _wanted(targets)
         purpose = f"A linear model of {rows.shape[1]:,} columns and {len(classes):,} classes"
         require_memory(8.0 * len(classes) * (12 * rows.shape[1] + 4 * rows.shape[0]), purpose, "Use fewer columns.")
         weights = targets.row_weights[:, None]
-        wanted = targets.labels[:, None] == classes
-        wanted = wanted - np.sum(wanted * weights, axis=0) / weights.sum()
         held_out = np.array([_ridge(rows, wanted, weights * (folds != k)[:, None], alpha) for k in range(N_FOLDS)])
+        return cls.where_clear(held_out, rows, targets, folds, most)
+
+    @classmethod
+    def where_clear(cls, held_out: Array, rows: Any, targets: Targets, folds: Array, most: int) -> Self | None:
+        """Of each fold's weights for the last classes, those whose held-out scores clearly follow the labels."""
+        classes, wanted = _wanted(targets)
+        held_out = held_out[:, :, -len(classes) :]
         effects = cls(held_out.mean(axis=0), classes, held_out)
         scores = effects.scores(rows, folds)
         agreement = (scores - scores.mean(axis=0)) * wanted
@@ -55,6 +60,19 @@ class Effects(Record):
 
     def for_new_rows(self) -> Self:
         return replace(self, held_out=None)
+
+
+def _wanted(targets: Targets) -> tuple[Array, Array]:
+    """The classes that get a score, and their centred indicators. Of two classes, one says it all."""
+    classes = np.arange(int(targets.n_classes == 2), targets.n_classes)
+    return classes, (targets.labels[:, None] == classes) - (targets.class_totals / targets.class_totals.sum())[classes]
+
+
+def unexplained(scores: Array, targets: Targets) -> float:
+    """The squared error of the labels that least squares on some scores leaves, for each degree of freedom."""
+    inputs, wanted = np.column_stack([np.ones(len(scores)), scores]), _wanted(targets)[1]
+    errors = wanted - inputs @ np.linalg.lstsq(inputs, wanted, rcond=None)[0]
+    return float(np.sum(errors**2)) / max(1, len(inputs) - inputs.shape[1])
 
 
 def _ridge(rows: Any, wanted: Array, weights: Array, alpha: float) -> Array:

@@ -1,6 +1,7 @@
 """Decide what each column of a training table holds, and learn its `Encoder`."""
 
 import re
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -9,7 +10,7 @@ from scipy import sparse
 from .._base import Array
 from .categories import Category, level_name
 from .cells import GAP
-from .coder import Coder, folds_of, numbers_in, rare_part, row_keys
+from .coder import Coder, ColumnModel, folds_of, numbers_in, rare_part, row_keys
 from .effects import Effects
 from .encoder import Encoder
 from .repeats import Repeats
@@ -24,7 +25,11 @@ _ID_NAME = re.compile(r"(?i:(^|[\W_])(id|index|idx|key|uuid)$|^id[\W_]|^unnamed:
 _NARROW, _SPARSE_ALPHA = 512, 1.0
 
 
-def learn_encoder(table: Table, targets: Targets) -> Encoder:
+# From a table, its targets and folds, and one of its columns as a category, to a model of that column if one pays.
+LearnModel = Callable[[Table, Targets, Array, Category], ColumnModel | None]
+
+
+def learn_encoder(table: Table, targets: Targets, learn_model: LearnModel) -> Encoder:
     """Copies of a row count as one, with their weight."""
     keys = row_keys(table)
     repeats = Repeats.of(keys, targets)
@@ -38,6 +43,7 @@ def learn_encoder(table: Table, targets: Targets) -> Encoder:
         _learn_sparse(coder, table.values, targets, folds)
     else:
         _learn_columns(coder, table, targets, folds)
+        coder.models = list(filter(None, (learn_model(table, targets, folds, own) for own in coder.categories)))
     return _with_features(coder, table, coder(table, folds, lenient=True), targets)
 
 
@@ -57,7 +63,9 @@ def _learn_columns(coder: Coder, table: Table, targets: Targets, folds: Array) -
         sizes = np.bincount(codes, minlength=len(levels))
         n_words = sum(size for size, level in zip(sizes, levels, strict=True) if isinstance(level, str) and level)
         n_filled = len(codes) - (sizes[levels.index(GAP)] if GAP in levels else 0)
-        if j in table.categories or n_words > STRAY_SHARE * n_filled:
+        if any(isinstance(level, bytes) for level in levels):
+            coder.categories.append(Category(j, [], []))
+        elif j in table.categories or n_words > STRAY_SHARE * n_filled:
             coder.categories.append(Category.learn(j, codes, levels, targets, folds))
         elif n_filled == 0 or any(isinstance(level, str) and level for level in levels):
             coder.lenient.append(j)
@@ -83,6 +91,10 @@ def _described(coder: Coder, table: Table, classes: Array) -> list[tuple[int, st
     cycle_names = {period: name for name, period in _CYCLES.items()}
     for j, period in coder.cycles:
         described += [(j, f"{titles[j]}: {wave} of the {cycle_names[period]}") for wave in ("sine", "cosine")]
+    for model in coder.models:
+        described += [
+            (model.column, f"{titles[model.column]}: likeness to {name}") for name in classes[model.effects.classes]
+        ]
     return described
 
 

@@ -1,7 +1,7 @@
 """Data frames of any library, through narwhals."""
 
 import reprlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import narwhals.stable.v2 as nw
@@ -71,6 +71,11 @@ def rows_of(X: Any, rows: Array) -> Any:
     return None if wrapped is X else wrapped[rows].to_native()
 
 
+def first_row(X: Any) -> Any:
+    """The cells of a frame's, or an array's, first row."""
+    return nw.from_native(X, eager_only=True).row(0) if is_frame(X) and not _is_pandas(X) else np.asarray(X[:1])[0]
+
+
 def columns_at(X: Any, places: int | list[int]) -> Any:
     """Some columns of a frame, or one of them as a series."""
     return nw.from_native(X, eager_only=True)[:, places].to_native()
@@ -111,21 +116,32 @@ def holds_panel(X: Any) -> bool:
 
 
 def panel_key(X: Any) -> str | None:
-    """The column that names the objects of a long frame: few values, and within each another column keeps rising."""
+    """The column, or the named index, that tells the objects of a long frame apart."""
     names = column_names(X) or []
-    if not (2 < len(names) <= _MOST_PANEL_COLUMNS and all(isinstance(name, str) for name in names)):
+    if not (0 < len(names) <= _MOST_PANEL_COLUMNS and all(isinstance(name, str) for name in names)):
         return None
-    columns = [cells for cells, _ in columns_of(X)]
-    rising = [cells for cells in columns if cells.dtype.kind in "iufMm"]
-    for name, cells in zip(names, columns, strict=True):
-        if len(cells) >= 3 * _FEWEST_STEPS and (cells.dtype != object or isinstance(cells[0], str)):
-            codes = np.unique(cells.astype(str) if cells.dtype == object else cells, return_inverse=True)[1]
-            order = np.argsort(codes, kind="stable")
-            within = np.flatnonzero(np.diff(codes[order]) == 0)
-            earlier, later = order[within], order[within + 1]
-            if 1 < codes.max() + 1 <= len(cells) / _FEWEST_STEPS and any((c[later] > c[earlier]).all() for c in rising):
-                return name
-    return None
+    columns = dict(zip(names, (cells for cells, _ in columns_of(X)), strict=True))
+    if _is_pandas(X) and isinstance(X.index.name, str):
+        columns[X.index.name] = X.index.to_numpy()
+    codes = {
+        name: np.unique(cells.astype(str) if cells.dtype == object else cells, return_inverse=True)[1]
+        for name, cells in columns.items()
+        if len(cells) >= 3 * _FEWEST_STEPS and (cells.dtype != object or isinstance(cells[0], str))
+    }
+    keys = (name for name, own in codes.items() if 1 < own.max() + 1 <= len(own) / _FEWEST_STEPS)
+    return next((key for key in keys if _groups_steps(codes[key], codes.values())), None)
+
+
+def _groups_steps(key: Array, columns: Iterable[Array]) -> bool:
+    """Whether each key is one run of rows, or has times that keep rising, or that recur only under other keys."""
+    order = np.argsort(key, kind="stable")
+    within = np.flatnonzero(np.diff(key[order]) == 0)
+    earlier, later = order[within], order[within + 1]
+    return bool((later == earlier + 1).all()) or any(
+        (times[later] > times[earlier]).all()
+        or (2 * times.max() < len(key) and len(np.unique(key * len(key) + times)) == len(key))
+        for times in columns
+    )
 
 
 def row_labels(X: Any) -> list[Any] | None:

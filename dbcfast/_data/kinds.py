@@ -6,38 +6,58 @@ import numpy as np
 
 from .cells import meaning
 from .dense import Vectors
-from .frame import items_of
+from .frame import first_row, items_of
 from .objects import Objects, is_lazy
-from .strings import Strings, is_wrapped_string
-
-_DOCUMENT_WORDS = 15
+from .sequences import Series
+from .sets import Sets
+from .strings import Strings, are_documents, is_wrapped_string
 
 
 def kind_of(X: Any) -> type[Objects]:
-    """Strings or vectors. Anything unclear is left to the vectors' own checks."""
+    """Strings, sets, series or vectors. Anything unclear is left to the vectors' own checks."""
     if is_lazy(X):
         return Vectors
+    if Sets.are_in(X):
+        return Sets
     if len(getattr(X, "shape", ())) == 2:
-        is_one_column = X.shape[0] and X.shape[1] == 1 and hasattr(X, "__array__")
-        return Strings if is_one_column and _holds_text(X) else Vectors
+        if not (min(X.shape) and hasattr(X, "__array__")) or getattr(X, "dtype", np.dtype(object)).kind in "fiub":
+            return Vectors
+        if _holds_only_series(X):
+            return Series
+        return Strings if X.shape[1] == 1 and _holds_text(X) else Vectors
     X = items_of(X) or X
     items = list(X) if hasattr(X, "__len__") and hasattr(X, "__iter__") and not isinstance(X, str | dict) else []
     if any(isinstance(item, str | bytes) for item in items) or (items and all(map(is_wrapped_string, items))):
         return Strings
     arrays = [item for item in items if isinstance(item, list | tuple) or np.ndim(item)]
-    if arrays and (len(set(map(len, arrays))) > 1 or np.ndim(np.asarray(arrays[0], object)) > 1):
-        raise ValueError(
-            "X holds arrays that are not rows of equally many features. Say how to compare them: "
-            "metric='hausdorff' for point sets, metric='dtw' for series, or metric='levenshtein' for tokens."
-        )
-    return Vectors
+    if not arrays or (len(set(map(len, arrays))) == 1 and np.ndim(np.asarray(arrays[0], object)) == 1):
+        return Vectors
+    if all(map(_is_one_channel, arrays)):
+        return Series
+    raise ValueError(
+        "X holds arrays that are not rows of equally many features. Say how to compare them: metric='series' or "
+        "'dtw' for series, metric='hausdorff' for point sets, or metric='levenshtein' for tokens."
+    )
+
+
+def _is_one_channel(item: Any) -> bool:
+    """A list of whole numbers may be tokens."""
+    if isinstance(item, list | tuple) and not any(isinstance(value, float) for value in item):
+        return False
+    array = np.asarray(item)
+    return array.dtype.kind in "fiu" and (array.ndim == 1 or (array.ndim == 2 and 1 in array.shape))
+
+
+def _holds_only_series(table: Any) -> bool:
+    """Whether its columns can be the channels of series."""
+    first = first_row(table)
+    are_series = all(np.ndim(cell) == 1 and np.asarray(cell).dtype.kind in "fiu" for cell in first)
+    return are_series and len(set(map(len, first))) == 1
 
 
 def holds_documents(X: Any) -> bool:
-    """Whether strings are a table's one column, and long enough for their words to say more than their spelling."""
-    if len(getattr(X, "shape", ())) != 2:
-        return False
-    return bool(np.median([len(text.split()) for text in np.asarray(X[:1000], object)[:, 0]]) >= _DOCUMENT_WORDS)
+    """Whether strings are a table's one column, and documents."""
+    return len(getattr(X, "shape", ())) == 2 and are_documents(np.asarray(X[:1000], object)[:, 0])
 
 
 def _holds_text(column: Any) -> bool:

@@ -7,7 +7,7 @@ import numpy as np
 from scipy import sparse
 
 from .._base import Array
-from .cells import GAP, Cell
+from .cells import GAP, Cell, meaning
 from .dense import as_floats
 from .objects import NamedColumns, refuse_sparse_or_masked
 from .table import Table
@@ -20,6 +20,10 @@ class MixedRows(NamedColumns):
     """A cell is a number, NaN for a gap, or a code for a word."""
 
     __slots__ = ()
+    is_recoded = True
+
+    def _holds_words(self) -> bool:
+        return not (self.values < np.float64(FIRST_WORD)).all()
 
     @classmethod
     def check(cls, X: Any, name: str) -> Array:
@@ -30,15 +34,25 @@ class MixedRows(NamedColumns):
         """The rows, and the columns whose type says that they hold categories."""
         if sparse.issparse(X):
             refuse_sparse_or_masked(X, name)
-        table = Table.read(X, name, needs_types=needs_types)
+        table = Table.read(X, name, needs_types=needs_types, read_cell=_meaning)
         rows = np.array(table.values, np.float64, order="C") if table.levels else as_floats(table.values)
         for j, levels in table.levels.items():
             rows[:, j] = np.array([_code(level) for level in levels])[rows[:, j].astype(np.intp)]
         return rows, table.categories
 
 
+def _meaning(value: Any) -> Cell:
+    """ "None" is often a category, and a gap would hide every difference from it."""
+    return "none" if isinstance(value, str) and value.strip().casefold() == "none" else meaning(value)
+
+
 def _code(level: Cell) -> float:
+    if isinstance(level, bytes):
+        raise TypeError("Gower's distance cannot compare a column of series. Use Combined.")
     if not isinstance(level, str):
         return level
     digest = hashlib.blake2b(level.encode(errors="surrogatepass"), digest_size=8).digest()
     return np.nan if level == GAP else FIRST_WORD * (1 + int.from_bytes(digest) / 2**64)
+
+
+NONE = _code("none")

@@ -29,6 +29,11 @@ class Vocabulary(Record):
         """A sparse row for each string, with a column for each known run."""
         return self._counts(strings, len(self.keys))
 
+    def n_runs(self, strings: Array) -> Array:
+        """How many each string has in all, known or not."""
+        lengths = np.fromiter(map(len, strings), np.int64)
+        return (lengths[:, None] - np.arange(self.shortest - 1, len(self.keys))).clip(0).sum(axis=1)
+
     def _counts(self, strings: Array, longest: int) -> Any:
         texts = [text.decode("latin-1") if isinstance(text, bytes) else text for text in strings]
         characters = np.frombuffer("".join(texts).encode("utf-32-le", "surrogatepass"), "<u4")

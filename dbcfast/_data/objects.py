@@ -11,7 +11,7 @@ from scipy import sparse
 
 from .._base import Array
 from .._base.model import Record
-from .frame import column_names, columns_of, is_dask_frame, is_frame, items_of
+from .frame import column_names, columns_of, is_dask_frame, is_frame, items_of, rows_of
 from .schema import check_features
 
 Check = Callable[[Any, str], Any]
@@ -43,6 +43,11 @@ def as_collection(X: Any, name: str) -> Array:
     if objects.ndim == 0 or len(objects) == 0:
         raise ValueError(f"{name} holds no objects.")
     return objects
+
+
+def as_rows(X: Any) -> Any:
+    """An array, or a sparse matrix whose rows can be taken."""
+    return X.tocsr() if sparse.issparse(X) else np.asarray(X)
 
 
 def first_object(X: Any) -> Any:
@@ -93,6 +98,8 @@ class Objects:
     __slots__ = ("values",)
     # Whether the columns stand for the training objects, so that cross-validation must cut them too.
     is_pairwise: ClassVar[bool] = False
+    # Whether `values` are in a form of our own, which users would not know for their objects.
+    is_recoded: ClassVar[bool] = False
 
     def __init__(self, values: Any) -> None:
         self.values = values
@@ -131,6 +138,14 @@ class Objects:
         if self.n_features is not None:
             check_features(model, X, lambda *_: self.values, reset=True)
 
+    def as_given(self, X: Any, rows: Array) -> Any:
+        """Some of these objects, which were read from X, as its user would hold them."""
+        if not self.is_pairwise and (framed := rows_of(X, rows)) is not None:
+            return framed
+        if not self.is_recoded:
+            return self.among(rows).values
+        return [X[row] for row in rows] if isinstance(X, list | tuple) else as_rows(X)[rows]
+
     def take(self, rows: Any) -> Self:
         """Some of the objects, by position."""
         return type(self)(self.values[rows])
@@ -154,9 +169,12 @@ class Objects:
             return object_array([copy.copy(item) if isinstance(item, mutable) else item for item in taken])
         return taken
 
+    def _holds_words(self) -> bool:
+        return False
+
     def as_vectors(self, scheme: str) -> Array:
         """The objects as rows of numbers, for a scheme that averages or moves them."""
-        if self.n_features is None or self.is_pairwise:
+        if self.n_features is None or self.is_pairwise or self._holds_words():
             raise ValueError(
                 f"{scheme} creates new prototypes, so it needs objects that are vectors. "
                 "Use a selecting method such as KCentres, CNN or Greedy."

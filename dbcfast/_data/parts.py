@@ -9,7 +9,7 @@ from scipy import sparse
 
 from .._base import Array
 from .frame import column_names, columns_at, is_frame
-from .objects import Check, Objects, Parts, object_array
+from .objects import Check, Objects, Parts, as_rows, object_array
 from .schema import check_features
 
 
@@ -17,6 +17,7 @@ class InParts(Objects):
     """`values` are `Parts`. The metric checks the columns, since it may use only some."""
 
     __slots__ = ()
+    is_recoded = True
 
     @classmethod
     def read_new(cls, model: Any, X: Any, check: Check, prototypes: Any) -> Self:
@@ -41,7 +42,7 @@ class InParts(Objects):
 def width_of(X: Any) -> int | None:
     """How many columns a table has, or how many fields each tuple of a list."""
     if isinstance(X, list | tuple):
-        return len(X[0]) if len(X) and isinstance(X[0], list | tuple | np.ndarray) else None
+        return len(X[0]) if len(X) and (isinstance(X[0], list | tuple) or np.ndim(X[0]) == 1) else None
     return X.shape[1] if len(getattr(X, "shape", ())) > 1 else None
 
 
@@ -49,7 +50,9 @@ def resolved(columns: Any, X: Any, part: str) -> Any:
     """One column or a list of them: by name in a frame, and otherwise by position. They may be given either way."""
     names, width = column_names(X), width_of(X)
     if width is None:
-        raise ValueError(f"The part {part!r} has columns, so X must be a table, or a list of tuples.")
+        raise ValueError(
+            f"The part {part!r} has columns, so X must be a table or a list of tuples, with a row for each object."
+        )
     labels = names or list(range(width))
     if isinstance(columns, slice):
         # As in pandas, a slice of names includes its last.
@@ -73,8 +76,6 @@ def resolved(columns: Any, X: Any, part: str) -> Any:
 
 def selected(X: Any, columns: Any, known: list[Any] | None, name: str) -> Any:
     """What `resolved` gave for a table with the columns `known`. One column comes as a list of its cells."""
-    if columns is None:
-        return X
     names = (column_names(X) if known else None) or known
     wanted = columns if isinstance(columns, list) else [columns]
     if names and (missing := [column for column in wanted if column not in names]):
@@ -86,6 +87,4 @@ def selected(X: Any, columns: Any, known: list[Any] | None, name: str) -> Any:
         return cells if wanted is columns else object_array([cell for (cell,) in cells])
     if is_frame(X):
         return columns_at(X, places if wanted is columns else places[0])
-    if sparse.issparse(X):
-        return X.tocsr()[:, places]
-    return np.asarray(X)[:, places if wanted is columns else places[0]]
+    return as_rows(X)[:, places if wanted is columns or sparse.issparse(X) else places[0]]

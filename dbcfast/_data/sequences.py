@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from typing import Any, ClassVar
 
 import numpy as np
+from scipy import ndimage
 
 from .._base import Array
 from .._core import kernels
@@ -21,6 +22,11 @@ class Sequences(Objects):
 
     __slots__ = ()
     noun: ClassVar[str]
+
+    @property
+    def row_bytes(self) -> int:
+        some = self.values[:: 1 + len(self) // 100]
+        return 8 * sum(item.size for item in some) // len(some)
 
     @classmethod
     def check(cls, X: Any, name: str, columns: list[str] | None = None) -> Array:
@@ -123,7 +129,9 @@ class PointSets(Sequences):
         return object_array(masks)
 
     @staticmethod
-    def of_masks(masks: Array) -> Array:
+    def of_masks(masks: Array, only_outlines: bool) -> Array:
+        if only_outlines:
+            masks = object_array([mask & ~ndimage.binary_erosion(mask) for mask in masks])
         return object_array([np.ascontiguousarray(np.argwhere(mask), np.float64) for mask in masks])
 
 
@@ -151,22 +159,22 @@ class Series(Sequences):
             super()._check_shapes(objects, name)
 
     @staticmethod
-    def layout(sides: Iterable[Array], channels_first: bool | None) -> tuple[bool, int]:
-        """Whether channels come first, and their number."""
+    def layout(sides: Iterable[Array], channels_first: bool | None, metric: str) -> tuple[bool, int]:
+        """Whether channels come first, and their number. Errors advise a parameter of the class named `metric`."""
         shapes = {item.shape for side in sides for item in side}
         heights, widths = ({shape[axis] for shape in shapes} for axis in (0, 1))
         if widths == {1} or (channels_first is not False and all(1 in shape for shape in shapes)):
             return bool(channels_first), 1
         if channels_first is None and len(shapes) == 1 and max(heights) < max(widths):
             raise ValueError(
-                f"Each series has shape {shapes.pop()}. If that is (channels, length), use DTW(channels_first=True). "
-                "If it is (length, channels), use DTW(channels_first=False)."
+                f"Each series has shape {shapes.pop()}. If that is (channels, length), use "
+                f"{metric}(channels_first=True). If it is (length, channels), use {metric}(channels_first=False)."
             )
         is_first = len(heights) == 1 and len(widths) > 1 if channels_first is None else channels_first
         if channels_first is None and is_first and max(widths) < max(heights):
             raise ValueError(
                 f"Some series have {max(widths)} features and some {min(widths)}. If those are their lengths, and they "
-                f"have {max(heights)} channels, use DTW(channels_first=True)."
+                f"have {max(heights)} channels, use {metric}(channels_first=True)."
             )
         counts = heights if is_first else widths
         if len(counts) > 1:

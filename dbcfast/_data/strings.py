@@ -8,6 +8,7 @@ import numpy as np
 from .._base import Array
 from .objects import Check, Objects, as_collection, first_object, object_array
 
+_DOCUMENT_WORDS = 15
 _SEQUENCES = (str, bytes, list, tuple)
 
 
@@ -47,6 +48,11 @@ class Strings(Objects):
             row = next(row for row, item in enumerate(objects) if not isinstance(item, _SEQUENCES))
             raise TypeError(f"This metric needs strings, but row {row} of {name} is {reprlib.repr(objects[row])}.")
         return objects
+
+
+def are_documents(strings: Any) -> bool:
+    """Whether they are long enough for their words to say more than their spelling."""
+    return bool(np.median([len(text.split()) for text in strings[:1000]]) >= _DOCUMENT_WORDS)
 
 
 def is_wrapped_string(item: Any) -> bool:

@@ -1,6 +1,6 @@
 """A table as people hold it: a frame, an array with gaps or text, or a sparse matrix."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from functools import partial
 from typing import Any, Self
 
@@ -10,10 +10,10 @@ from scipy import sparse
 from .._base import Array
 from .._base.memory import row_blocks
 from .._core import kernels
-from .cells import LARGEST_EXACT, Cell, Instant, meaning, seconds
+from .cells import LARGEST_EXACT, Cell, Instant, meaning, packed_series, seconds
 from .dense import as_numeric
 from .frame import all_cells, column_names, columns_of, is_frame
-from .objects import Objects, is_lazy, joined
+from .objects import Objects, is_lazy, joined, object_array
 from .schema import check_features
 from .sparse import as_csr, row_of
 
@@ -41,7 +41,9 @@ class Table(Objects):
         self.categories, self.dates = sorted(categories), sorted(dates)
 
     @classmethod
-    def read(cls, X: Any, name: str = "X", *, needs_types: bool = True) -> Self:
+    def read(
+        cls, X: Any, name: str = "X", *, needs_types: bool = True, read_cell: Callable[[Any], Cell] = meaning
+    ) -> Self:
         """Without `needs_types`, it need not be known which columns were declared to hold categories."""
         if kernels.is_clean_matrix(X):
             return cls(X)
@@ -55,11 +57,11 @@ class Table(Objects):
                 table = cls(cells, names)
             else:
                 columns = columns_of(X) if cells is None else ((column, False) for column in cells.T)
-                table = cls._of_columns(columns, X.shape, names, name)
+                table = cls._of_columns(columns, X.shape, names, name, read_cell)
         elif (array := _as_array(X, name)).dtype.kind in "fiub":
             table = cls(array)
         else:
-            table = cls._of_columns(((column, False) for column in array.T), array.shape, None, name)
+            table = cls._of_columns(((column, False) for column in array.T), array.shape, None, name, read_cell)
         table._refuse_infinity(name)
         return table
 
@@ -77,13 +79,20 @@ class Table(Objects):
 
     @classmethod
     def _of_columns(
-        cls, columns: Iterable[tuple[Array, bool]], shape: tuple[int, ...], names: list[str] | None, name: str
+        cls,
+        columns: Iterable[tuple[Array, bool]],
+        shape: tuple[int, ...],
+        names: list[str] | None,
+        name: str,
+        read_cell: Callable[[Any], Cell],
     ) -> Self:
         values, levels, categories, dates, is_single = np.empty(shape, order="F"), {}, set(), set(), True
         for j, (cells, is_category) in enumerate(columns):
             kind = cells.dtype.kind
             is_single = is_single and cells.dtype == np.float32
-            if kind in "fiubMm" and cells.ndim == 1:
+            if cells.ndim > 1:
+                cells, kind = object_array(list(cells)), "O"
+            if kind in "fiubMm":
                 values[:, j] = seconds(cells) if kind in "Mm" else cells
                 dates.update([j] if kind == "M" else [])
                 continue
@@ -92,13 +101,13 @@ class Table(Objects):
                 values[:, j] = items
                 continue
             try:
-                values[:, j], levels[j] = _factorise(items)
+                values[:, j], levels[j] = _factorise(items, read_cell)
             except ValueError as error:
                 raise ValueError(f"{error}, in {_column(names, j)} of {name}.") from None
             except TypeError as error:
                 raise TypeError(
                     f"In {_column(names, j)} of {name}, each cell of the argument must be a string, a number "
-                    f"or a date: {error}. For series, use metric='dtw'."
+                    f"or a date, or a series of numbers: {error}."
                 ) from None
             categories.update([j] if is_category else [])
             if Instant in map(type, levels[j]):
@@ -168,7 +177,9 @@ class Table(Objects):
         for j in sorted(set().union(*(part.levels for part in parts))):
             cells = [part.cells(j) for part in parts]
             values = values.astype(np.float64, copy=False)
-            values[:, j], levels[j] = _factorise([own[code] for codes, own in cells for code in codes.tolist()])
+            values[:, j], levels[j] = _factorise(
+                [own[code] for codes, own in cells for code in codes.tolist()], lambda level: level
+            )
         categories, dates = zip(*((part.categories, part.dates) for part in parts), strict=True)
         return cls(values, first.names, levels, set().union(*categories), set().union(*dates))
 
@@ -189,8 +200,12 @@ def _as_array(X: Any, name: str) -> Array:
     return array if array.ndim == 2 and array.size and array.dtype.kind not in "fiubc" else as_numeric(array, name)
 
 
-def _factorise(items: list[Any]) -> tuple[list[int], list[Cell]]:
+def _factorise(items: list[Any], read_cell: Callable[[Any], Cell] = meaning) -> tuple[list[int], list[Cell]]:
     """Each item's position among the distinct meanings, and those."""
     levels: dict[Cell, int] = {}
-    codes = {item: levels.setdefault(meaning(item), len(levels)) for item in dict.fromkeys(items)}
+    try:
+        codes = {item: levels.setdefault(read_cell(item), len(levels)) for item in dict.fromkeys(items)}
+    except TypeError:  # Arrays and lists have no hash.
+        cells = (read_cell(item) if isinstance(item, Hashable) else packed_series(item) for item in items)
+        return [levels.setdefault(cell, len(levels)) for cell in cells], list(levels)
     return list(map(codes.__getitem__, items)), list(levels)

@@ -84,17 +84,21 @@ def exponential_view(metric: Metric, prototypes: Prototypes) -> KernelView:
 
 
 def width_and_penalty(between_prototypes: Array, bluntness: float) -> tuple[float, Array]:
-    """The width h of the features sqrt((d / h) ** 2 + 1), and the penalty matrix for their weights.
-
-    The features are conditionally negative definite, so their negated, centred matrix among the prototypes is a
-    kernel. With it as the penalty, the ridge is Nystroem's approximation to kernel ridge regression.
-    """
+    """The width h of the features sqrt((d / h) ** 2 + 1), and the penalty matrix for their weights."""
     some = between_prototypes[:: 1 + len(between_prototypes) ** 2 // 10_000]
     width = bluntness * float(np.median(some[some > 0])) if some.any() else 1.0
     features = np.square(between_prototypes / width, dtype=np.float64)
     features += 1
-    np.sqrt(features, out=features)
+    return width, kernel_penalty(np.sqrt(features, out=features), _PLAIN_RIDGE_SHARE)
+
+
+def kernel_penalty(features: Array, plain_share: float) -> Array:
+    """For conditionally negative definite features, from their matrix among the prototypes, which is overwritten.
+
+    Negated and centred, that is a kernel. With it as the penalty, the ridge is Nystroem's approximation to kernel
+    ridge regression. A share of the plain ridge is added.
+    """
     means = features.mean(axis=0)
     penalty = np.subtract(means + means[:, None], features, out=features)
-    penalty.flat[:: len(penalty) + 1] += _PLAIN_RIDGE_SHARE * penalty.diagonal().mean()
-    return width, penalty
+    penalty.flat[:: len(penalty) + 1] += plain_share * (penalty.diagonal().mean() or 1)
+    return penalty

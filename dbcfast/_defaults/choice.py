@@ -9,15 +9,20 @@ from sklearn.base import clone
 from .._base import Array
 from .._data.dense import Vectors
 from .._data.kinds import holds_documents, kind_of
+from .._data.sequences import Series
+from .._data.sets import Sets
 from .._data.strings import Strings
 from .._training.data import TrainingData
 from ..metrics import Mahalanobis, MetricLike
+from ..metrics._pieces import PieceDistances, Pieces
+from ..metrics._string_views import StringViews
 from ..metrics._table import as_metric
 from ..metrics._unlearned import Unlearned
 from .policies import VECTORS, Policy, SpacePolicy, VectorPolicy, is_auto, keeps_all
+from .series_policy import PiecePolicy, SeriesPolicy, settled
 from .table_policy import TablePolicy
 
-_METRICS = {Vectors: "euclidean", Strings: "levenshtein"}
+_METRICS = {Vectors: "euclidean", Strings: "levenshtein", Sets: "jaccard", Series: "series"}
 # Up to this many distinct whole numbers may be classes, however rare some are.
 _FEW_CLASSES = 20
 
@@ -27,15 +32,23 @@ def metric_for(metric: Any, X: Any) -> MetricLike:
     return _METRICS[kind_of(X)] if is_auto(metric) else metric
 
 
-def classifiers_metric(metric: Any, X: Any, classifier: Any) -> MetricLike:
-    """The same for the classifier, which learns a table's metrics."""
+def spaces_metric(space: Any, X: Any) -> MetricLike:
+    measure = as_metric(metric := metric_for(space.metric, X))
+    return settled(measure, space, classifies=False) if isinstance(measure, Pieces) else metric
+
+
+def classifiers_metric(model: Any, X: Any) -> MetricLike:
+    """The classifier learns its metrics for tables and strings."""
+    metric = model.metric
     if is_auto(metric):
-        return Unlearned() if (kind := kind_of(X)) is Vectors or holds_documents(X) else _METRICS[kind]
-    # Training rows must lie under the metric as new ones will, which a covariance of few rows does not allow.
+        if (kind := kind_of(X)) is Vectors or (kind is Strings and holds_documents(X)):
+            return Unlearned()
+        metric = StringViews() if kind is Strings else _METRICS[kind]
     measure = as_metric(metric)
-    if is_auto(classifier) and isinstance(measure, Mahalanobis) and is_auto(measure.shrinkage):
+    # Training rows must lie under the metric as new ones will, which a covariance of few rows does not allow.
+    if is_auto(model.classifier) and isinstance(measure, Mahalanobis) and is_auto(measure.shrinkage):
         return clone(measure).set_params(shrinkage="cautious")
-    return metric
+    return settled(measure, model, classifies=True) if isinstance(measure, Pieces) else metric
 
 
 def are_classes(prototypes: Any, counts: Array) -> bool:
@@ -53,4 +66,6 @@ def are_classes(prototypes: Any, counts: Array) -> bool:
 def policy_for(data: TrainingData, *, classifies: bool = True) -> type[Policy]:
     if isinstance(data.metric, Unlearned):
         return TablePolicy
+    if isinstance(data.metric, Pieces):
+        return PiecePolicy if isinstance(data.metric, PieceDistances) else SeriesPolicy
     return Policy if not data.metric.continuous else VectorPolicy if classifies else SpacePolicy

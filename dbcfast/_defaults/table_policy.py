@@ -16,6 +16,7 @@ from ..classifiers._base import class_weights
 from ..metrics._embedded import Mapped
 from ..metrics._norms import EUCLIDEAN
 from .bases import with_each_multiquadric
+from .column_views import learn_column_view
 from .ensemble import Ensemble
 from .map_learning import MOVED_PROTOTYPES, learn_maps, learn_space
 from .members import Member, weighted
@@ -72,7 +73,7 @@ class TablePolicy(VectorPolicy):
 
 def _learn_encoder(sample: TrainingSet) -> Encoder:
     assert isinstance(sample.collection, Table)
-    return learn_encoder(sample.collection, sample.targets)
+    return learn_encoder(sample.collection, sample.targets, partial(learn_column_view, settings=sample))
 
 
 def _on_study(sample: TrainingSet, learn: Any, class_counts: Array, class_weights: Array | None) -> Any:

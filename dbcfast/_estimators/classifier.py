@@ -50,8 +50,9 @@ class DissimilarityClassifier(ClassifierMixin, PrototypeEstimator):
     Parameters
     ----------
     metric : str, Metric or callable, default="auto"
-        See `dbcfast.metrics`. "auto" is Levenshtein for strings. For a table (any frame, an array with gaps, or a
-        sparse matrix) it learns two metrics: Euclidean under a linear map, and city block between bent ranks.
+        See `dbcfast.metrics`. For a table (any frame, an array with gaps, or a sparse matrix), "auto" learns two
+        metrics: Euclidean under a linear map, and city block between bent ranks. For strings it weighs edit distance,
+        n-grams and position-wise mismatch. It is "jaccard" for sets, and "series" for what can only be series.
         With "precomputed", X is square at `fit`. Later it has a column for each training object, or only the
         columns `prototype_indices_`, in that order.
     prototypes : "auto", "all", int or selector, default="auto"
@@ -59,6 +60,7 @@ class DissimilarityClassifier(ClassifierMixin, PrototypeEstimator):
         rows vote if that pays. With a count up to 256, "all" or a selector, a table gets only the Euclidean view,
         and up to 256 prototypes are moved if held-out rows gain by it. Other objects are all kept up to 2,000, and
         chosen beyond that or under a count: by `Greedy` while it gains more than chance would, and then at random.
+        Under "series", a count bounds both the pieces and the series that are kept.
     reducer : transformer, optional
         Applied to the dissimilarities before the classifier. It needs the whole training matrix in memory.
     classifier : "auto" or classifier, default="auto"
@@ -115,7 +117,7 @@ class DissimilarityClassifier(ClassifierMixin, PrototypeEstimator):
         X, y and `sample_weight` may be Dask arrays, or a Dask frame and its columns. An object of weight 3 counts as
         three copies of it, and one of weight 0 is left out. A selector or a reducer does not see the other weights.
         """
-        metric = classifiers_metric(self.metric, X, self.classifier)
+        metric = classifiers_metric(self, X)
         return self._fit(self._read(X, y, metric, TargetReader(min_classes=2), sample_weight))
 
     def _fit(self, data: TrainingData) -> Self:
@@ -165,7 +167,7 @@ class DissimilarityClassifier(ClassifierMixin, PrototypeEstimator):
 
     @atomic_fit
     def _start_stream(self, X: Any, y: Any, read_targets: TargetReader, sample_weight: Any) -> Self:
-        data = self._read(X, y, classifiers_metric(self.metric, X, self.classifier), read_targets, sample_weight)
+        data = self._read(X, y, classifiers_metric(self, X), read_targets, sample_weight)
         self._fit(data)
         if isinstance(data, TrainingSet) and self._policy(data).chooses_prototypes and not data.collection.is_pairwise:
             self.stream_ = Stream.start(data.collection, data.targets)

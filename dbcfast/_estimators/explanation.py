@@ -11,13 +11,15 @@ from .._data.objects import Objects
 from .._defaults.ensemble import Ensemble
 from .._defaults.fusion import readings
 from .._search.dissimilarities import Dissimilarities
+from ..metrics import Pieces
+from .piece_matches import PieceMatch, deciding_pieces
 
 
 @dataclass
 class Explanation:
     """What `DissimilarityClassifier.explain` returns. Printing it gives a table for each object.
 
-    The last four attributes need `LeaveOneOutRidge` or `RegularizedLDA` and no reducer, and are otherwise None.
+    The last five attributes need `LeaveOneOutRidge` or `RegularizedLDA` and no reducer, and are otherwise None.
 
     Attributes
     ----------
@@ -36,6 +38,9 @@ class Explanation:
         the default lets the nearest training rows vote, it includes their votes.
     contributions : ndarray of shape (n, m)
         What each prototype adds to that, by being nearer or farther than usual, in all views together.
+    pieces : list of lists of PieceMatch
+        Only under "series": for each object, the k pieces that add most to its margin. Thousands of others, and the
+        quantiles, add the rest.
     """
 
     labels: Array
@@ -46,6 +51,7 @@ class Explanation:
     margins: Array | None = None
     baselines: Array | None = None
     contributions: Array | None = None
+    pieces: list[list[PieceMatch]] | None = None
 
     def __str__(self) -> str:
         lines = []
@@ -59,6 +65,7 @@ class Explanation:
                     lines[-1] += f" contributes {self.contributions[i, prototype]:+7.2f}"
                 if self.nearest_labels is not None:
                     lines[-1] += f"  class {self.nearest_labels[i, j]}"
+            lines += [] if self.pieces is None else [f"  {match}" for match in self.pieces[i]]
         return "\n".join(lines)
 
 
@@ -87,8 +94,19 @@ def explain(ensemble: Ensemble, classes: Array, objects: Objects, k: int, n_jobs
         contributions += weights * (values.fill() - moments.mean * moments.divisor)
     margins = logits[rows, best] - logits[rows, rival]
     baselines = margins - contributions.sum(axis=1)
+    pieces = None
+    if isinstance(first.view.metric, Pieces):
+        pieces = deciding_pieces(first.view, objects.values, weights, k, n_jobs)
     return Explanation(
-        classes[best], nearest, nearest_labels, dissimilarities, classes[rival], margins, baselines, contributions
+        classes[best],
+        nearest,
+        nearest_labels,
+        dissimilarities,
+        classes[rival],
+        margins,
+        baselines,
+        contributions,
+        pieces,
     )
 
 

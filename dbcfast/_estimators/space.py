@@ -10,7 +10,7 @@ from .._base import Array
 from .._base.model import State, atomic_fit
 from .._data.objects import Objects
 from .._data.targets import TargetReader
-from .._defaults.choice import are_classes, metric_for, policy_for
+from .._defaults.choice import are_classes, policy_for, spaces_metric
 from .._training.view import View
 from .base import PrototypeEstimator
 
@@ -26,6 +26,7 @@ class DissimilaritySpace(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Prot
     prototypes : "auto", "all", int or selector, default="auto"
         "auto" and a count give k-means in each class for vectors. Other objects are all kept up to 2,000, and
         chosen as for the classifier (without labels, by `KCentres`) beyond that or under a count.
+        Under "series", they give 2,048 or that many short pieces, and a feature is a series' least distance to one.
     random_state : int, RandomState or None, default=0
         Also serves a selector that has none of its own.
     n_jobs : int, optional
@@ -67,7 +68,7 @@ class DissimilaritySpace(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Prot
         distinct ones than a count of prototypes, or if there are over 20 and a quarter of them occur only once.
         """
         read_targets = TargetReader(are_classes=partial(are_classes, self.prototypes))
-        data = self._read(X, y, metric_for(self.metric, X), read_targets)
+        data = self._read(X, y, spaces_metric(self, X), read_targets)
         self.view_ = policy_for(data, classifies=False)(self.prototypes).view(data)
         self.prototype_labels_ = self.view_.prototypes.label_names(data.classes)
         return self

@@ -104,6 +104,7 @@ class TrainingSet:
                 collection, targets = collection.take(positions), targets.take(positions)
         fitted = copy.copy(as_metric(metric)).fitted(collection.values, targets.labels)
         fitted._check_parameters(collection, targets.labels)
+        fitted = fitted if positions is None else fitted._numbered(positions)
         random = check_random_state(random_state)
         return cls(collection, targets, fitted, random, n_jobs, verbose, metric, positions=positions)
 

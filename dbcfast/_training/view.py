@@ -78,4 +78,4 @@ class View(Record):
 
     def row_bytes(self, objects: Objects, n_outputs: int) -> int:
         """About how much memory one object needs on its way to `n_outputs` numbers."""
-        return 8 * n_outputs + objects.row_bytes * self.reference.row_copies
+        return 8 * n_outputs + objects.row_bytes * self.reference.row_copies + self.reference.row_bytes

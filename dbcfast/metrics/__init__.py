@@ -15,6 +15,7 @@ from ._gaps import Gower
 from ._mahalanobis import Mahalanobis
 from ._ngram import NGram
 from ._norms import Minkowski, SquaredEuclidean, StandardizedEuclidean
+from ._pieces import Pieces
 from ._point_sets import Hausdorff
 from ._sphere import Haversine
 from ._strings import JaroWinkler
@@ -48,6 +49,7 @@ __all__ = [
     "MetricLike",
     "Minkowski",
     "NGram",
+    "Pieces",
     "RogersTanimoto",
     "RussellRao",
     "SokalSneath",

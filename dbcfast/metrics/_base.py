@@ -1,5 +1,6 @@
 """What a metric must offer. Everything else in the package measures objects only through this."""
 
+import copy
 import numbers
 import reprlib
 from collections.abc import Callable
@@ -10,9 +11,11 @@ from sklearn.base import BaseEstimator
 from sklearn.utils import InputTags
 
 from .._base import Array
+from .._base.parameters import by_name, has_names
 from .._core import kernels, sources
 from .._core.sweep import Source
 from .._data.dense import Codes, ExactVectors, Vectors, has_long_integers
+from .._data.frame import column_names
 from .._data.given import without_rounding_below_zero
 from .._data.objects import Objects
 from .._data.schema import check_same_features
@@ -71,9 +74,21 @@ class Metric(BaseEstimator):
         The last input is the reference. The metric may be of another class, which suits their kind.
         """
         checked = [self.check(X, name) for name, X in sides.items()]
-        if self.has_features and len(sides) == 2:
-            check_same_features(*sides.values())
-        return self, checked
+        if not self.has_features:
+            return self, checked
+        *others, reference = sides.values()
+        for X in others:
+            check_same_features(X, reference)
+        return self._weighted_by_name(reference), checked
+
+    def _weighted_by_name(self, X: Any) -> Self:
+        """If `w` or `V` has a value for each name, a copy that has them in the order of X's columns."""
+        for parameter in ("w", "V"):
+            if has_names(value := self.__dict__.get(parameter)):
+                metric = copy.copy(self)
+                setattr(metric, parameter, by_name(value, column_names(X), parameter))
+                return metric
+        return self
 
     def _read_training(self, X: Any) -> tuple[Self, Objects]:
         metric, (values,) = self._read_together({"X": X})
@@ -86,6 +101,10 @@ class Metric(BaseEstimator):
 
     def fitted(self, objects: Array, labels: Array | None = None) -> Self:
         """Return a metric that has learned what it needs from the reference objects. This one stays as it is."""
+        return self
+
+    def _numbered(self, positions: Array) -> Self:
+        """This fitted metric, given where the objects that it was fitted to stand in the user's data."""
         return self
 
     def _check_parameters(self, objects: Objects, labels: Array) -> None:

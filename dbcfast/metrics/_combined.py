@@ -5,24 +5,21 @@ import reprlib
 from typing import Any, Self
 
 import numpy as np
+from sklearn.base import clone
 
-from .._base import Array
 from .._base.model import SharesCompiled
-from .._core import kernels
-from .._data.frame import column_names, is_frame
+from .._data.frame import column_names, in_order, is_frame
 from .._data.given import GivenMatrices
 from .._data.objects import Objects, Parts, first_object
 from .._data.parts import InParts, resolved, selected, width_of
-from .._search.dissimilarities import Dissimilarities
 from ._base import Metric
 from ._gaps import Gower
 from ._precomputed import Matrices
-from ._reference import Reference
 from ._table import as_metric, is_pairwise
-from ._weighted_sum import WeightedSum
+from ._weighted_sum import SumOfMetrics
 
 
-class Combined(SharesCompiled, WeightedSum):
+class Combined(SharesCompiled, SumOfMetrics):
     """A weighted sum of metrics, each divided by its median between some reference objects (Y, or the training set).
 
     Parameters
@@ -47,7 +44,6 @@ class Combined(SharesCompiled, WeightedSum):
     array([0.  , 0.58, 2.  ])
     """
 
-    metrics_: list[Metric]
     # The columns of each part, and the names or else the number of all.
     picks_: list[Any]
     columns_: list[Any] | None
@@ -75,6 +71,10 @@ class Combined(SharesCompiled, WeightedSum):
     def set_params(self, **params: Any) -> Self:
         """Set parameters. A part's name stands for its metric."""
         self.parts = params.pop("parts", self.parts)
+        for name, metric, _ in self._listed():
+            # A name has no parameters of its own, and stands for a metric that is shared.
+            if any(key.startswith(f"{name}__") for key in params):
+                params[name] = clone(as_metric(params.get(name, metric)))
         if any(name in params for name, *_ in self._listed()):
             self.parts = [(name, params.pop(name, metric), columns) for name, metric, columns in self._listed()]
         return super().set_params(**params)
@@ -82,18 +82,6 @@ class Combined(SharesCompiled, WeightedSum):
     @property
     def kind(self) -> type[Objects]:  # type: ignore[override]
         return GivenMatrices if any(is_pairwise(metric) for _, metric, _ in self._listed()) else InParts
-
-    @property
-    def symmetric(self) -> bool:
-        return all(metric.symmetric for metric in self.metrics_)
-
-    @property
-    def is_slow(self) -> bool:
-        return any(metric.is_slow for metric in self.metrics_)
-
-    @property
-    def costly(self) -> bool:  # type: ignore[override]
-        return any(metric.costly for metric in self.metrics_)
 
     def _read_together(self, sides: dict[str, Any]) -> tuple[Any, list[Any]]:
         parts, reference = self._listed(), list(sides.values())[-1]
@@ -135,42 +123,12 @@ class Combined(SharesCompiled, WeightedSum):
             return X.parts[k]
         if self.width_ and not (self.columns_ and is_frame(X)) and width_of(X) != self.width_:
             raise ValueError(f"{name} must have {self.width_} columns, as the reference objects do, not {width_of(X)}.")
-        return selected(X, self.picks_[k], self.columns_, name)
+        pick = self.picks_[k]
+        return in_order(X, self.columns_, name) if pick is None else selected(X, pick, self.columns_, name)
 
     def check(self, X: Any, name: str) -> Any:
         parts = enumerate(zip(self.names_, self.metrics_, strict=True))
         return Parts([metric.check(self._part(X, k, name), f"{name}'s part {part!r}") for k, (part, metric) in parts])
 
-    def fitted(self, objects: Any, labels: Array | None = None) -> Self:
-        combined = copy.copy(self)
-        combined.metrics_ = [
-            metric.fitted(part, labels) for metric, part in zip(self.metrics_, objects.parts, strict=True)
-        ]
-        return WeightedSum.fitted(combined, objects, labels)
-
-    def each(self, objects: Any, labels: Array | None, n_jobs: int | None = None) -> list[Dissimilarities]:
-        return [
-            metric.bind(part, part, labels, n_jobs) for metric, part in zip(self.metrics_, objects.parts, strict=True)
-        ]
-
-    def _sum(self, parts: dict[int, Dissimilarities], is_alone: bool) -> Dissimilarities:
-        sources = [D.source for D in parts.values()]
-        factors = (self.weights_ / self.scales_)[list(parts)]
-        source = kernels.Sum(sources, factors, all(source.single for source in sources))
-        # A part may insist on one thread.
-        n_jobs = next((D.n_jobs for D in parts.values() if D.n_jobs), None)
-        return Dissimilarities(source, is_alone and self.symmetric, n_jobs)
-
-    def bind(self, rows: Any, columns: Any, labels: Array | None = None, n_jobs: int | None = None) -> Dissimilarities:
-        used = np.flatnonzero(self.weights_).tolist()
-        parts = {k: self.metrics_[k].bind(rows.parts[k], columns.parts[k], labels, n_jobs) for k in used}
-        return self._sum(parts, rows is columns)
-
-    def prepare(self, prototypes: Any, labels: Array | None = None) -> Reference:
-        used = np.flatnonzero(self.weights_).tolist()
-        references = {k: self.metrics_[k].prepare(prototypes.parts[k], labels) for k in used}
-
-        def against(rows: Any, n_jobs: int | None) -> Dissimilarities:
-            return self._sum({k: own.against(rows.parts[k], n_jobs) for k, own in references.items()}, False)
-
-        return Reference(against, max(own.row_copies for own in references.values()))
+    def _split(self, objects: Any) -> list[Any]:
+        return objects.parts

@@ -18,8 +18,9 @@ _SIGNATURE = re.compile(rf"(double|float) \({_POINTER}, {_POINTER}, {_LENGTH}(?:
 
 
 def compiled_source(function: Any, rows: Array, columns: Array) -> Source:
-    """For a Numba cfunc or a LowLevelCallable."""
-    pointer = function if isinstance(function, LowLevelCallable) else LowLevelCallable(function.ctypes)
+    pointer = (
+        function if isinstance(function, LowLevelCallable) else LowLevelCallable(getattr(function, "ctypes", function))
+    )
     if not (found := _SIGNATURE.fullmatch(pointer.signature)):
         raise TypeError(
             "A compiled metric must be `double (double *, double *, intptr_t)`, or the same in float, perhaps with a "

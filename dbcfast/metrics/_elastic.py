@@ -1,28 +1,24 @@
 """Metrics that align two series in time."""
 
 import sys
-from typing import Any, ClassVar, Self
+from typing import ClassVar
 
 import numpy as np
 
 from .._base import Array
 from .._base.model import State
-from .._base.parameters import check_choice, check_count, check_number
+from .._base.parameters import check_count, check_number
 from .._core import kernels
 from .._core.sweep import Source
 from .._data.objects import object_array
 from .._data.sequences import Series
-from ._sequences import SequenceMetric
+from ._sequences import SeriesMetric
 
 
-class Elastic(SequenceMetric):
+class Elastic(SeriesMetric):
     """The cheapest alignment of two series. Each subclass has its own costs for the steps of one recurrence."""
 
     steps: ClassVar[kernels.Steps]
-    kind = Series
-    symmetric = True
-
-    layout_: tuple[bool, int] | None = None
 
     def __init__(self, window: int | None = None, *, channels_first: bool | None = None) -> None:
         self.window = window
@@ -34,25 +30,9 @@ class Elastic(SequenceMetric):
     def _aligned(self, rows: Array, columns: Array, window: int) -> Source:
         return kernels.Series(rows, columns, self.steps, window, *self._constants())
 
-    def _read_together(self, sides: dict[str, Any]) -> tuple[Self, list[Array]]:
-        check_choice(self.channels_first, "channels_first", (None, False, True))
-        metric, checked = super()._read_together(sides)
-        is_framed = metric.columns_ and self.channels_first is None
-        metric.layout_ = self.layout_ or Series.layout(checked, False if is_framed else self.channels_first)
-        return metric, checked
-
-    def check(self, X: Any, name: str) -> Array:
-        """A frame's columns are its channels, whichever way round arrays are."""
-        items = Series.items(X, name)
-        if self.layout_ is not None and getattr(items, "shape", ())[1:] == (1,) and items.dtype != object:
-            raise ValueError(f"{name} would be {len(items)} series of one step each. For one series, pass [{name}].")
-        series = super().check(items, name)
-        is_first = self.channels_first if self.layout_ is None else self.layout_[0]
-        return Series.framed_by_channel(series, items) if is_first else series
-
     def source(self, rows: Array, columns: Array, labels: Array | None) -> Source:
         window = sys.maxsize if self.window is None else min(check_count(self.window, "window", 0), sys.maxsize)
-        layout = self.layout_ or Series.layout([rows, columns], self.channels_first)
+        layout = self._layout([rows, columns])
         return self._aligned(*Series.matched(Series.by_step(rows, *layout), Series.by_step(columns, *layout)), window)
 
 

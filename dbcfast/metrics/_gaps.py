@@ -12,7 +12,7 @@ from .._core.sweep import Source
 from .._data.dense import Gapped
 from .._data.encoding import STRAY_SHARE
 from .._data.frame import column_names, in_order
-from .._data.mixed import FIRST_WORD, MixedRows
+from .._data.mixed import FIRST_WORD, NONE, MixedRows
 from .._data.repeats import hashed
 from .._search.dissimilarities import Dissimilarities
 from ._base import Metric
@@ -81,7 +81,7 @@ class Gower(SkipsGaps):
 
     Numbers and dates differ by their distance over the column's range in the reference rows (Y, or the training set),
     but by at most 1. Categories differ by 1 or not at all. Rows with no column in common are at 1. Cells are read as
-    the default classifier reads them.
+    the default classifier reads them, except that "none" among categories is one of them.
 
     Parameters
     ----------
@@ -106,7 +106,8 @@ class Gower(SkipsGaps):
         self.w = w
 
     def _read_together(self, sides: dict[str, Any]) -> tuple[Self, list[Array]]:
-        metric, (*others, (name, reference)) = copy.copy(self), sides.items()
+        *others, (name, reference) = sides.items()
+        metric = copy.copy(self._weighted_by_name(reference))
         metric.columns_ = column_names(reference)
         rows, metric.declared_ = MixedRows.with_categories(reference, name)
         return metric, [*(metric.check(X, name) for name, X in others), rows]
@@ -119,6 +120,7 @@ class Gower(SkipsGaps):
         halves = np.where(is_word, np.nan, objects).astype(np.float64) / 2
         metric.lows_ = np.fmin.reduce(halves)
         metric.ranges_ = np.nan_to_num(np.fmax.reduce(halves) - metric.lows_)
+        is_word &= objects != np.float64(NONE)
         metric.ranges_[is_word.sum(axis=0) > STRAY_SHARE * np.sum(objects == objects, axis=0)] = 0
         metric.ranges_[list(self.declared_)] = 0
         return metric

@@ -9,18 +9,21 @@ from .._base import Array
 from .._base.parameters import check_count
 from .._core.sweep import Source
 from .._data.ngrams import Vocabulary
-from .._data.sparse import with_values
+from .._data.sparse import with_last_column
 from .._search.dissimilarities import Dissimilarities
 from ._angles import Cosine
 from ._reference import Reference
 from ._strings import StringMetric
+
+# The weights of a larger reference come from a sample of this size.
+_MOST_CHARACTERS = 4_000_000
 
 
 class NGram(StringMetric):
     """The cosine distance between the TF-IDF vectors of strings' character n-grams.
 
     The n-grams and their weights, 1 + ln((1 + n) / (1 + strings that have it)), are those of the n reference strings
-    (Y, or the training set). Other n-grams are left out. Case and spaces count.
+    (Y, or the training set). Any other n-gram counts as one that none of them has. Case and spaces count.
 
     Parameters
     ----------
@@ -36,6 +39,7 @@ class NGram(StringMetric):
 
     vocabulary_: Vocabulary
     idf_: Array
+    unseen_idf_: float
 
     def __init__(self, ngram_range: tuple[int, int] = (1, 4)) -> None:
         self.ngram_range = ngram_range
@@ -48,14 +52,16 @@ class NGram(StringMetric):
             raise ValueError(f"ngram_range must be two whole numbers, not {self.ngram_range!r}.")
         shortest = check_count(self.ngram_range[0], "ngram_range[0]")
         longest = check_count(self.ngram_range[1], "ngram_range[1]", shortest)
-        metric = copy.copy(self)
+        metric, objects = copy.copy(self), objects[:: 1 + sum(map(len, objects)) // _MOST_CHARACTERS]
         metric.vocabulary_, counts = Vocabulary.learn(objects, shortest, longest)
         metric.idf_ = 1 + np.log((1 + len(objects)) / (1 + np.bincount(counts.indices, minlength=counts.shape[1])))
+        metric.unseen_idf_ = 1 + float(np.log(1 + len(objects)))
         return metric
 
     def _vectors(self, strings: Array) -> Any:
         counts = self.vocabulary_.counts(strings)
-        return with_values(counts, counts.data * self.idf_[counts.indices])
+        n_unseen = self.vocabulary_.n_runs(strings) - counts.sum(axis=1, dtype=np.float64)
+        return with_last_column(counts, counts.data * self.idf_[counts.indices], self.unseen_idf_ * np.sqrt(n_unseen))
 
     def source(self, rows: Array, columns: Array, labels: Array | None) -> Source:
         vectors = self._vectors(rows)

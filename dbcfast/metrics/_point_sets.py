@@ -26,8 +26,9 @@ class Hausdorff(SequenceMetric):
         then the larger. "mean" averages the two means, as is usual for multiple-instance bags. "chamfer" adds them.
     directed : bool, default=False
         Use only the direction from the object to the prototype.
-    masks : bool, optional
+    masks : bool or "outlines", optional
         Whether each object is an image or a volume, whose points are the positions of its cells that are not 0.
+        With "outlines", only those that touch a 0 or the border count, as is usual for segmentations.
         Unset, objects are lists of points, and are refused if they look like masks, or like one point to a column.
     percentile : float from 0 to 100, default=100
         For "max": that percentile of the distances in each direction, as NumPy interpolates it, and then the larger.
@@ -42,7 +43,7 @@ class Hausdorff(SequenceMetric):
     kind = PointSets
 
     def __init__(
-        self, variant: str = "max", directed: bool = False, *, masks: bool | None = None, percentile: float = 100
+        self, variant: str = "max", directed: bool = False, *, masks: bool | str | None = None, percentile: float = 100
     ) -> None:
         self.variant = variant
         self.directed = directed
@@ -57,7 +58,7 @@ class Hausdorff(SequenceMetric):
         return PointSets.check_masks(X, name) if self.masks else super().check(X, name)
 
     def _read_together(self, sides: dict[str, Any]) -> tuple[Self, list[Array]]:
-        check_choice(self.masks, "masks", (None, False, True))
+        check_choice(self.masks, "masks", (None, False, True, "outlines"))
         metric, checked = super()._read_together(sides)
         if self.masks is None and PointSets.look_like_masks(checked):
             raise ValueError(
@@ -81,7 +82,7 @@ class Hausdorff(SequenceMetric):
         if quantile < 1 and self.variant != "max":
             raise ValueError(f"A percentile needs variant='max', not {self.variant!r}.")
         if self.masks:
-            rows, columns = PointSets.of_masks(rows), PointSets.of_masks(columns)
+            rows, columns = (PointSets.of_masks(side, self.masks == "outlines") for side in (rows, columns))
         rows, columns = PointSets.matched(rows, columns)
         return kernels.PointSets(
             rows, columns, self.variant != "max", quantile, _SUM_FACTORS[self.variant], self.directed

@@ -7,6 +7,7 @@ import numpy as np
 
 from .._base import Array
 from .._data.given import GivenMatrices, GivenMatrix, Origin, read_square
+from .._data.objects import first_object
 from .._search.dissimilarities import Dissimilarities
 from ._base import Metric
 from ._weighted_sum import WeightedSum
@@ -22,8 +23,8 @@ class Precomputed(Metric):
     def _read_together(self, sides: dict[str, Any]) -> tuple[Any, list[Array]]:
         """The last side is the reference objects against themselves. Any other has a column for each of them."""
         metric, (*others, (name, square)) = copy.copy(self), sides.items()
-        if len(getattr(square, "shape", ())) == 3 and square.shape[0] == square.shape[1]:
-            numbers = list(range(square.shape[2]))
+        if len(getattr(square, "shape", ())) == 3 or np.ndim(first_object(square)) == 2:
+            numbers = list(range(np.shape(square)[2]))
             return Matrices(list(map(str, numbers)), numbers)._read_together(sides)
         matrix, metric.origin_ = read_square(square, name)
         return metric, [*(metric.origin_.aligned(self.check(X, name), X) for name, X in others), matrix]
@@ -58,6 +59,10 @@ class Matrices(WeightedSum):
 
     def _read_together(self, sides: dict[str, Any]) -> tuple[Self, list[Array]]:
         metric, (*others, (name, stack)) = copy.copy(self), sides.items()
+        if len(set(np.shape(stack)[:2])) > 1:
+            raise ValueError(
+                f"{name} must hold k matrices in the shape (n, n, k), as np.dstack gives, not {np.shape(stack)}."
+            )
         matrices, origins = zip(*(read_square(one, label) for label, one in self.kind.layers(stack, name)), strict=True)
         if not all(pick in range(len(matrices)) for pick in self.picks):
             raise ValueError(f"{name} holds {len(matrices)} matrices, but the parts need those numbered {self.picks}.")

@@ -14,10 +14,10 @@ Against = Callable[[Array, int | None], Dissimilarities]
 class Reference:
     """What `Metric.prepare` returns. It may hold compiled objects, so it is built anew and never saved."""
 
-    def __init__(self, against: Against, row_copies: int = 1) -> None:
+    def __init__(self, against: Against, row_copies: int = 1, row_bytes: int = 0) -> None:
         self.against = against
-        # How many working copies of the objects `against` may make.
-        self.row_copies = row_copies
+        # How many working copies of the objects `against` may make, and how much more it needs for each.
+        self.row_copies, self.row_bytes = row_copies, row_bytes
 
 
 def lazily(prototypes: Array, form_of: Callable[[Array], Any], prepare: Callable[[Any], Against]) -> Against:

@@ -4,7 +4,8 @@ import copy
 from typing import Any, ClassVar, Self
 
 from .._base import Array
-from .._data.sequences import Sequences, names_within
+from .._base.parameters import check_choice
+from .._data.sequences import Sequences, Series, names_within
 from ._base import Metric
 
 
@@ -21,3 +22,36 @@ class SequenceMetric(Metric):
         metric, items = copy.copy(self), {name: self.kind.items(X, name) for name, X in sides.items()}
         metric.columns_ = next(filter(None, map(names_within, items.values())), self.columns_)
         return metric, [metric.check(X, name) for name, X in items.items()]
+
+
+class SeriesMetric(SequenceMetric):
+    """It remembers which axis of a series holds the channels, and how many there are."""
+
+    kind = Series
+    symmetric = True
+    channels_first: bool | None
+    layout_: tuple[bool, int] | None = None
+
+    def _layout(self, sides: list[Array]) -> tuple[bool, int]:
+        if self.layout_ is not None:
+            return self.layout_
+        is_framed = self.columns_ and self.channels_first is None
+        return Series.layout(sides, False if is_framed else self._channels_first(sides), type(self).__name__)
+
+    def _channels_first(self, sides: list[Array]) -> bool | None:
+        return self.channels_first
+
+    def _read_together(self, sides: dict[str, Any]) -> tuple[Self, list[Array]]:
+        check_choice(self.channels_first, "channels_first", (None, False, True))
+        metric, checked = super()._read_together(sides)
+        metric.layout_ = metric._layout(checked)
+        return metric, checked
+
+    def check(self, X: Any, name: str) -> Array:
+        """A frame's columns are its channels, whichever way round arrays are."""
+        items = Series.items(X, name)
+        if self.layout_ is not None and getattr(items, "shape", ())[1:] == (1,) and items.dtype != object:
+            raise ValueError(f"{name} would be {len(items)} series of one step each. For one series, pass [{name}].")
+        series = super().check(items, name)
+        is_first = self.channels_first if self.layout_ is None else self.layout_[0]
+        return Series.framed_by_channel(series, items) if is_first else series

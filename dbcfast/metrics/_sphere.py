@@ -7,6 +7,7 @@ import numpy as np
 from .._base import Array
 from .._core import kernels
 from .._core.sweep import Source
+from .._data.frame import column_names
 from ._embedded import Embedded
 from ._norms import EUCLIDEAN, Norm
 
@@ -22,7 +23,8 @@ class Haversine(Embedded):
     Parameters
     ----------
     degrees : bool, default=False
-        Whether the two columns, latitude and longitude, are in degrees and not in radians.
+        Whether the two columns, latitude and longitude, are in degrees and not in radians. A frame may have
+        longitude first, if its columns' names start with "lon" or "lng", and "lat".
 
     Examples
     --------
@@ -41,6 +43,8 @@ class Haversine(Embedded):
         rows = super().check(X, name)
         if rows.shape[1] != 2:
             raise ValueError(f"{name} must have two columns, latitude and longitude, not {rows.shape[1]}.")
+        if [str(column)[:3].lower() for column in column_names(X) or ()] in (["lon", "lat"], ["lng", "lat"]):
+            rows = rows[:, ::-1]
         limits = np.array([90, 360]) * (1.000001 if self.degrees else 1.000001 * np.pi / 180)
         if (is_beyond := np.abs(rows) > limits).any():
             row = is_beyond.argmax() // 2

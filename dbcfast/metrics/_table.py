@@ -19,6 +19,7 @@ from ._gaps import Gower, NanEuclidean
 from ._mahalanobis import Mahalanobis
 from ._ngram import NGram
 from ._norms import Median, Minkowski, SquaredEuclidean, StandardizedEuclidean
+from ._pieces import Pieces
 from ._point_sets import Hausdorff
 from ._precomputed import Precomputed
 from ._sphere import Haversine
@@ -76,6 +77,7 @@ TABLE = [
     Entry(("erp",), ERP(), degree=1, obeys_triangle=True),
     Entry(("lcss",), LCSS(), degree=None),
     Entry(("frechet",), Frechet(), degree=1, obeys_triangle=True),
+    Entry(("series",), Pieces(), degree=None),
     Entry(("levenshtein",), Levenshtein(), degree=None, obeys_triangle=True),
     Entry(("normalized_levenshtein",), NormalizedLevenshtein(), degree=None),
     Entry(("jaro_winkler",), JaroWinkler(), degree=None),

@@ -5,6 +5,7 @@ Each class is made by a `from_...` method, which computes and draws. `plot` draw
 
 from ._curve import PrototypeCurveDisplay
 from ._matrices import DissimilarityMatrixDisplay, SpectrumDisplay
+from ._pieces import PieceDisplay
 from ._prototypes import PrototypeDisplay
 
-__all__ = ["DissimilarityMatrixDisplay", "PrototypeCurveDisplay", "PrototypeDisplay", "SpectrumDisplay"]
+__all__ = ["DissimilarityMatrixDisplay", "PieceDisplay", "PrototypeCurveDisplay", "PrototypeDisplay", "SpectrumDisplay"]

@@ -69,9 +69,8 @@ class Selector(Model):
         indices, labels = self.prototype_indices_, copy.copy(self.prototype_labels_)
         if indices is None:
             return frame_like(X, self.prototypes_) if is_frame(X) else self.prototypes_.copy(), series_like(y, labels)
-        objects, own_labels = None if data.collection.is_pairwise else rows_of(X, indices), rows_of(y, indices)
-        objects = data.collection.among(indices).values if objects is None else objects
-        return objects, labels if own_labels is None else own_labels
+        own_labels = rows_of(y, indices)
+        return data.collection.as_given(X, indices), labels if own_labels is None else own_labels
 
     @atomic_fit
     def _fit(self, X: Any, y: Any) -> TrainingSet:

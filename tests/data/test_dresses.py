@@ -268,7 +268,7 @@ def test_frames_and_arrays_mix_under_channels_first(rng):
 
 @pytest.mark.parametrize("library", ["pandas", "polars"])
 @pytest.mark.parametrize("names", [[0, 1, 2], ["a", "b", "c"]])
-@pytest.mark.parametrize("by", ["object", "time"])
+@pytest.mark.parametrize("by", ["object", "time", "x"])
 def test_a_flat_long_frame_is_not_read_by_the_row(rng, library, names, by):
     frame = pd.DataFrame({"object": np.repeat(names, 8), "time": np.tile(np.arange(8), 3), "x": rng.normal(size=24)})
     frame = pytest.importorskip(library).DataFrame(frame.sort_values(by, kind="stable").to_dict("list"))

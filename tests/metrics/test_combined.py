@@ -9,7 +9,7 @@ from problems import problem, raw_table
 from sklearn.model_selection import GridSearchCV, cross_val_score
 
 from dbcfast import DissimilarityClassifier, DissimilaritySpace, pairwise
-from dbcfast.metrics import DTW, Combined, Minkowski
+from dbcfast.metrics import DTW, Combined
 from dbcfast.prototypes import CNN, KCentres, Recursive
 
 VECTORS, LABELS, _ = problem("vectors")
@@ -57,6 +57,14 @@ def test_new_rows_in_any_dress():
         model.predict(VECTORS[:, :3])
 
 
+def test_whole_rows_are_matched_by_name_and_given_back_as_they_came():
+    frame, metric = FRAME[list("whdm")], Combined([("a", "euclidean"), ("b", "cosine")])
+    model = DissimilarityClassifier(metric).fit(frame, LABELS)
+    assert_array_equal(model.predict_proba(frame.iloc[:, ::-1]), model.predict_proba(frame))
+    selector = CNN(metric=metric)
+    assert_array_equal(selector.fit_resample(VECTORS, LABELS)[0], VECTORS[selector.prototype_indices_])
+
+
 def test_selectors_streams_and_the_transformer():
     metric = Combined(PARTS)
     kept, _ = Recursive(CNN(metric=metric), max_size=25).fit_resample(FRAME, LABELS)
@@ -95,11 +103,11 @@ def test_given_matrices_are_as_their_metrics():
 
 
 def test_a_search_reaches_the_parts():
-    model = DissimilarityClassifier(Combined([("a", Minkowski(), [0, 1]), ("b", "cosine")]))
+    model = DissimilarityClassifier(Combined([("a", "minkowski", [0, 1]), ("b", "cosine")]))
     grid = {"metric__a__p": [1, 3], "metric__b": ["cityblock"], "metric__weights": [[1, 2]]}
     best = GridSearchCV(model, grid, cv=2, error_score="raise").fit(VECTORS, LABELS).best_estimator_.metric_
     assert [metric.p for metric in best.metrics_] in ([1, 1], [3, 1])
-    assert model.metric.parts[0][1].p == 2
+    assert model.metric.parts[0][1] == "minkowski"
 
 
 @pytest.mark.parametrize("metric", ["gower", Combined([("a", "gower", ["plan", "income"]), ("b", "ngram", "town")])])

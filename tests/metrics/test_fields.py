@@ -14,6 +14,7 @@ from reference import metrics as naive
 from sklearn.metrics.pairwise import nan_euclidean_distances
 
 from dbcfast import DissimilarityClassifier, DissimilaritySpace, nearest, pairwise
+from dbcfast.prototypes import CNN, VQ
 
 seeds = st.integers(0, 2**16)
 precisions = pytest.mark.parametrize(("dtype", "eps"), [("f8", 2.3e-16), ("f4", 1.2e-7)])
@@ -106,9 +107,7 @@ def test_gower_classifies_a_raw_frame_in_any_order():
 
 @given(st.lists(st.text("ab é😀\0", max_size=7), min_size=2, max_size=8))
 def test_strings_of_any_characters(words):
-    assert_allclose(
-        pairwise(words, words[1:], "ngram"), naive.ngram_matrix(words, words[1:]) if any(words[1:]) else 0, atol=1e-14
-    )
+    assert_allclose(pairwise(words, words[1:], "ngram"), naive.ngram_matrix(words, words[1:]), atol=1e-14)
     assert_allclose(pairwise(words, metric="jaro_winkler"), naive.matrix(naive.jaro_winkler, words, words), atol=1e-14)
 
     def mismatch(a, b):
@@ -158,3 +157,43 @@ def test_percentiles_of_hausdorff(seed, percentile, directed, longest):
     X = [rng.normal(size=(rng.integers(1, longest), 2)) for _ in range(10)]
     expected = naive.matrix(partial(naive.hausdorff, directed=directed, percentile=percentile), X, X[:3])
     assert_allclose(pairwise(X, X[:3], "hausdorff", percentile=percentile, directed=directed), expected, rtol=1e-12)
+
+
+def test_ngrams_that_the_reference_lacks_still_count():
+    D = pairwise(["smithЖЖЖЖ", "иванов"], ["smith", "jones", ""], "ngram")
+    assert D[0, 0] > 0.3
+    assert_allclose(D[1], 1)
+
+
+def test_none_is_a_category_among_words_and_a_gap_among_numbers():
+    frame = pd.DataFrame({"pain": ["none", "severe", None], "dose": ["1", "None", "3"], "sex": list("fff")})
+    assert_allclose(pairwise(frame, metric="gower")[0], [0, 0.5, 0.5])
+
+
+def test_gower_gives_rows_back_as_they_came_and_averages_no_words():
+    rows = [["m", 1.0], ["f", 9.0], ["m", 2.0], ["f", 8.0]]
+    assert CNN(metric="gower").fit_resample(rows, [0, 1, 0, 1])[0] == rows[:2]
+    with pytest.raises(ValueError, match="VQ creates new prototypes"):
+        DissimilarityClassifier("gower", VQ(2)).fit(rows, [0, 1, 0, 1])
+
+
+@pytest.mark.parametrize("name", ["euclidean", "gower", "jaccard", "hamming"])
+def test_weights_with_names_are_matched_by_them(name):
+    frame = pd.DataFrame({"a": [0, 1.0, 1], "b": [1, 1, 0.0]})
+    for w in ({"b": 1, "a": 3}, pd.Series({"b": 1, "a": 3})):
+        assert_array_equal(pairwise(frame, metric=name, w=w), pairwise(frame, metric=name, w=[3, 1]))
+    with pytest.raises(ValueError, match="w has the names"):
+        pairwise(frame.to_numpy(), metric=name, w=w)
+
+
+def test_longitude_may_come_first_by_name():
+    places = pd.DataFrame({"Longitude": [2.35, 13.4], "Latitude": [48.85, 52.5]})
+    assert round(6371 * pairwise(places, metric="haversine", degrees=True)[0, 1]) == 877
+
+
+def test_outlines_of_masks():
+    square = np.pad(np.ones((40, 40)), 20)
+    spurred = square.copy()
+    spurred[40, 60:78] = 1
+    assert pairwise([square], [spurred], "hausdorff", masks=True, percentile=95) == 0
+    assert pairwise([square], [spurred], "hausdorff", masks="outlines", percentile=95) > 9

@@ -58,6 +58,8 @@ def test_rows_of_a_frame_have_names_and_are_still_arrays():
     model = DissimilaritySpace(by_name).fit(frame)
     assert_array_equal(model.transform(frame.iloc[:, ::-1]), expected)
     numbers = frame[["size", "price"]]
+    assert_array_equal(pairwise(numbers, metric=lambda a, b: abs(a - b)["size"]), pairwise(frame[["size"]]))
+    assert pairwise(numbers.assign(id=2**60 + np.arange(3)), metric=lambda a, b: a["id"] != b["id"]).sum() == 6
     assert_array_equal(pairwise(numbers, metric=lambda a, b: np.abs(a - b).sum()), pairwise(numbers, metric="l1"))
 
 

@@ -193,7 +193,12 @@ def ngram_matrix(X, Y, lengths=(1, 2, 3, 4)):
     idf = {
         gram: 1 + np.log((1 + len(Y)) / (1 + sum(gram in own for own in columns))) for own in columns for gram in own
     }
-    return matrix(cosine, *([[own[gram] * idf[gram] for gram in idf] for own in side] for side in (rows, columns)))
+
+    def vector(own):
+        n_unseen = sum(count for gram, count in own.items() if gram not in idf)
+        return [own[gram] * idf[gram] for gram in idf] + [(1 + np.log(1 + len(Y))) * np.sqrt(n_unseen)]
+
+    return matrix(cosine, list(map(vector, rows)), list(map(vector, columns)))
 
 
 def levenshtein(a, b):

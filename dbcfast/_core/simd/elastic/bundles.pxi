@@ -34,6 +34,20 @@ cdef inline const real* point_of(const real* points, Py_ssize_t length, Py_ssize
     return points + min(i, length - 1) * d
 
 
+cdef double index_sequences(arrays, bint single, Py_ssize_t n_features, vector[Sequence]& sequences) except -1:
+    """Note where each array's points are, and return the mean length."""
+    cdef Sequence sequence
+    cdef double total = 0
+    cdef cnp.ndarray array
+    for array in arrays:
+        if is_single(array) != single or cnp.PyArray_DIM(array, 1) != n_features:
+            raise ValueError("All objects must have the same precision and number of features.")
+        sequence.points, sequence.length = cnp.PyArray_DATA(array), cnp.PyArray_DIM(array, 0)
+        sequences.push_back(sequence)
+        total += sequence.length
+    return total / len(arrays)
+
+
 cdef class SequenceSource(Source):
     """Two collections of (points, features) arrays, and whether their measure scales with its input."""
 
@@ -46,22 +60,10 @@ cdef class SequenceSource(Source):
         self.arrays = list(rows), list(columns)
         self.single, self.n_features = is_single(rows[0]), rows[0].shape[1]
         self.n_rows, self.n_columns = len(rows), len(columns)
-        n_pairs = self.index(self.arrays[0], self.row_sequences) * self.index(self.arrays[1], self.column_sequences)
+        n_pairs = index_sequences(self.arrays[0], self.single, self.n_features, self.row_sequences)
+        n_pairs *= index_sequences(self.arrays[1], self.single, self.n_features, self.column_sequences)
         self.cell_ns = 2 + n_pairs * (pair_cycles + self.n_features / 2.0) * (1 if self.single else 2) / LANE_BYTES
         return 0
-
-    cdef double index(self, list arrays, vector[Sequence]& sequences) except -1:
-        """Note where each array's points are, and return the mean length."""
-        cdef Sequence sequence
-        cdef double total = 0
-        cdef cnp.ndarray array
-        for array in arrays:
-            if is_single(array) != self.single or cnp.PyArray_DIM(array, 1) != self.n_features:
-                raise ValueError("All objects must have the same precision and number of features.")
-            sequence.points, sequence.length = cnp.PyArray_DATA(array), cnp.PyArray_DIM(array, 0)
-            sequences.push_back(sequence)
-            total += sequence.length
-        return total / len(arrays)
 
     cdef int measure(
         self, Workspace work, Sequence one, const Bundle* bundle, bint bundle_is_rows, double scale, void* out

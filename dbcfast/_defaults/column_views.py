@@ -1,0 +1,117 @@
+"""A table's column of text or of series gets the default for such objects, whose scores join the other features."""
+
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+
+from .._base import Array
+from .._base.memory import row_blocks
+from .._base.model import Record
+from .._data.categories import Category
+from .._data.cells import Cell, unpacked_series
+from .._data.effects import N_FOLDS, Effects, unexplained
+from .._data.objects import object_array
+from .._data.sampling import draw, sample_sizes
+from .._data.table import Table
+from .._data.targets import Targets
+from .._training.moments import ClassMoments
+from .._training.training_set import TrainingSet
+from .._training.view import View
+from ..classifiers._ridge_path import RidgePath
+from ..metrics import Metric, Pieces
+from ..metrics._string_views import StringViews
+from ..prototypes import RandomC
+from .policies import Policy
+from .series_policy import SeriesPolicy
+
+# Rows and prototypes: of a trial, which text must pass, and of the model itself.
+_TRIAL, _WHOLE = (800, 100), (5000, 500)
+_FEWEST_OBJECTS, _MOST_SCORES = 10, 32
+# Text with fewer distinct values than this, or than this share of the rows, is only a category.
+_MANY_LEVELS, _DISTINCT_SHARE = 40, 0.2
+# The share of the error that the effects of its words leave, which the model of a text must remove.
+_TEXT_GAIN = 0.03
+
+
+@dataclass
+class ColumnView(Record):
+    """The scores are the `effects` of a view's features less their `means`. A gap scores 0."""
+
+    column: int
+    view: View
+    means: Array
+    effects: Effects
+
+    def scores(self, cells: Array, levels: list[Cell], folds: Array | None, name: str) -> Array:
+        scores, metric = np.zeros((len(cells), len(self.effects.classes))), self.view.metric
+        filled = np.flatnonzero(_are_objects(levels, isinstance(metric, Pieces))[cells])
+        for block in row_blocks(len(filled), 16 * len(self.view) + self.view.reference.row_bytes):
+            rows = filled[block]
+            distinct, places = np.unique(cells[rows], return_inverse=True)
+            objects = metric.read(_objects(levels, distinct), f"those in {name}")
+            features = self.view.features(self.view.measure(objects, 1)).fill() - self.means
+            scores[rows] = self.effects.scores(features[places], None if folds is None else folds[rows])
+        return scores
+
+    def for_new_rows(self) -> Self:
+        return replace(self, effects=self.effects.for_new_rows())
+
+
+def _are_objects(levels: list[Cell], are_series: bool) -> Array:
+    return np.array([isinstance(level, bytes if are_series else str) and len(level) > 0 for level in levels])
+
+
+def _objects(levels: list[Cell], cells: Array) -> Array:
+    chosen = (levels[cell] for cell in cells)
+    return object_array([unpacked_series(level) if isinstance(level, bytes) else level for level in chosen])
+
+
+def learn_column_view(
+    table: Table, targets: Targets, folds: Array, category: Category, settings: TrainingSet
+) -> ColumnView | None:
+    """None for a column that is no more than a category, or says nothing. `settings` lends its seed and threads."""
+    cells, levels = table.cells(category.column)
+    are_series = any(isinstance(level, bytes) for level in levels)
+    filled = np.flatnonzero(_are_objects(levels, are_series)[cells])
+    fewest = _FEWEST_OBJECTS if are_series else max(_MANY_LEVELS, _DISTINCT_SHARE * min(len(cells), _WHOLE[0]))
+    if len(np.unique(cells[filled])) < fewest:
+        return None
+    for size, count in [_WHOLE] if are_series else [_TRIAL, _WHOLE]:
+        own = targets.take(filled)
+        rows = filled[draw(own.labels, sample_sizes(size, own.class_counts))]
+        metric: Metric = Pieces(n_jobs=settings.n_jobs) if are_series else StringViews(learns=size == _WHOLE[0])
+        metric, (objects,) = metric._read_together(
+            {f"those in {table.column(category.column)}": _objects(levels, cells[rows])}
+        )
+        data = TrainingSet.of_objects(
+            metric.kind(objects), targets.take(rows), metric, settings.random, settings.n_jobs
+        )
+        found = _cross_fitted(
+            category.column, SeriesPolicy(count) if are_series else Policy(RandomC(count)), data, folds[rows]
+        )
+        if found is None:
+            return None
+    column_view, scores = found
+    if are_series:
+        return column_view
+    known = category.codes(cells[rows], levels, folds[rows])[:, 1:]
+    left, before = (unexplained(some, data.targets) for some in (np.hstack([known, scores]), known))
+    return column_view if left < (1 - _TEXT_GAIN) * before else None
+
+
+def _cross_fitted(column: int, policy: Policy, data: TrainingSet, folds: Array) -> tuple[ColumnView, Array] | None:
+    """The policy's model, solved again without each fold, and the rows' held-out scores."""
+    if np.ptp(folds) == 0 or np.ptp(data.labels) == 0:
+        return None
+    weighted = policy.encoded(data)[1]
+    assert isinstance(weighted, TrainingSet)
+    member = policy.fit(weighted).members[0]
+    features, ridge, held_out = weighted.batches(member.view).read(slice(None)), member.classifier, []
+    for fold in range(N_FOLDS):
+        moments = ClassMoments.of(features[folds != fold], data.targets.take(folds != fold))
+        path = RidgePath.of(moments, ridge.penalty)
+        held_out.append(path.basis @ path.weights(ridge.alpha_) / moments.divisor)
+    means = features.mean(axis=0)
+    effects = Effects.where_clear(np.array(held_out), features - means, data.targets, folds, _MOST_SCORES)
+    return effects and (ColumnView(column, member.view, means, effects), effects.scores(features - means, folds))

@@ -1,0 +1,88 @@
+"""Which pieces decided a series' label."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from .._base import Array
+from .._base.memory import row_blocks
+from .._training.view import View
+from ..metrics import Pieces
+from ..metrics._piece_set import PieceSet, n_windows
+
+
+@dataclass
+class PieceMatch:
+    """A piece of a training series, and where it fits an explained series best.
+
+    Attributes
+    ----------
+    source, channel, start, step : int
+        The piece is `len(values)` values of the training series in row `source`, from `start` on and a `step` apart.
+    values : ndarray
+    of_differences : bool
+        Whether it is of the differences between successive values.
+    normalised : bool
+        Whether only its shape is matched, and not its level and size.
+    place : int
+        Where the best match starts in the explained series.
+    is_near : bool
+        Whether that match is better than is usual. A piece can also decide by being absent.
+    contribution : float
+        What it adds to the log odds of the label against its rival.
+    series : ndarray
+        That channel of the explained series.
+    """
+
+    source: int
+    channel: int
+    start: int
+    step: int
+    values: Array = field(repr=False)
+    of_differences: bool
+    normalised: bool
+    place: int
+    is_near: bool
+    contribution: float
+    series: Array = field(repr=False)
+
+    def __str__(self) -> str:
+        last = self.start + (len(self.values) - 1) * self.step
+        return (
+            f"{'slopes' if self.of_differences else 'piece'} {self.start} to {last} of series {self.source}, channel "
+            f"{self.channel}: {'found' if self.is_near else 'lacking'} at {self.place}, {self.contribution:+.3f}"
+        )
+
+
+def deciding_pieces(view: View, objects: Array, weights: Array, k: int, n_jobs: int | None) -> list[list[PieceMatch]]:
+    """For each series, the k pieces that add most to its row of `weights` times its dissimilarities."""
+    metric = view.metric
+    assert isinstance(metric, Pieces)
+    Z = metric.features(view.prototypes.objects, n_jobs)[0]
+    mean, mean_square, matches = Z.mean(axis=0), np.einsum("ij,ij->j", Z, Z) / len(Z), []
+    for rows in row_blocks(len(objects), 32 * Z.shape[1]):
+        series, own, w = metric.by_step(objects[rows]), metric.features(objects[rows], n_jobs)[0], weights[rows]
+        # The sum of w (x - z) ** 2 over the prototypes, less its mean over x, feature by feature.
+        shares = w.sum(axis=1, keepdims=True) * (own**2 - mean_square) - 2 * (own - mean) * (w.astype(Z.dtype) @ Z)
+        shares, places = shares.reshape(len(own), 3, -1).sum(axis=1), metric.pieces_.match(series, n_jobs)[:, 1]
+        for i, best in enumerate(np.argsort(-shares, axis=1, kind="stable")[:, :k]):
+            matches.append([_match(metric.pieces_, j, series[i], places[i, j], own[i, j], shares[i, j]) for j in best])
+    return matches
+
+
+def _match(pieces: PieceSet, j: int, series: Array, place: float, distance: float, share: float) -> PieceMatch:
+    """`place` is a share of the windows, and `distance` is standardised."""
+    channel, order, step, _, is_normalised = pieces.cuts[j].tolist()
+    return PieceMatch(
+        source=int(pieces.sources[j]),
+        channel=channel,
+        start=int(pieces.starts[j]),
+        step=step,
+        values=pieces.in_own_units(j),
+        of_differences=bool(order),
+        normalised=bool(is_normalised),
+        place=round(float(place) * int(n_windows(pieces.cuts[[j]], len(series))[0])),
+        is_near=bool(distance < 0),
+        contribution=float(share),
+        series=series[:, channel].copy(),
+    )

@@ -1,0 +1,214 @@
+"""The metric behind "series": how well short pieces match, and the quantiles of intervals."""
+
+import copy
+from dataclasses import replace
+from typing import Any, Self
+
+import numpy as np
+from sklearn.utils import check_random_state
+
+from .._base import Array
+from .._base.memory import require_memory, row_blocks
+from .._base.model import State
+from .._base.parameters import check_count
+from .._core import kernels, sources, threads
+from .._core.sweep import Source
+from .._data.objects import Objects, object_array
+from .._data.sequences import Series
+from .._search.dissimilarities import Dissimilarities
+from ._piece_set import PieceSet
+from ._quantiles import interval_quantiles, stacked
+from ._reference import Reference
+from ._sequences import SeriesMetric
+
+# What each adds to the mean dissimilarity: the pieces' distances, places and counts, and each form's quantiles.
+_PIECE_WEIGHTS, _QUANTILE_WEIGHT = (1.5, 0.5, 1.5), 0.5
+# In standard deviations: where a piece's feature levels off, and where a quantile is clipped.
+_SOFT_LIMIT, _HARD_LIMIT = 2.0, 5.0
+# Features are standardised on so many series, less those that range this many times as far as is usual.
+STANDARD_SERIES, _WILD = 1000, 30.0
+_DEEPEST, _MOST_INTERVALS = 6, 800
+
+
+class Pieces(SeriesMetric):
+    """A dissimilarity of series that is learned, without labels, from the reference (Y, or the training set).
+
+    It adds the squared differences in how near, where and how often some short pieces of the reference occur in the two
+    series, and the absolute differences of the quantiles of their intervals. All are standardised, in float32.
+    `"series"` stands for `Pieces()`.
+
+    Parameters
+    ----------
+    n_pieces : int, optional
+        By default an estimator's count of prototypes, or else 6,144.
+    channels_first : bool, optional
+        As for `DTW`, but if all series have one shape, an axis that is at most half as long as the other is taken for
+        the channels.
+    random_state : int, optional
+        By default the estimator's, or else 0.
+    n_jobs : int, optional
+        Threads for the learning. By default the estimator's.
+    """
+
+    DEFAULT_COUNT = 6144
+    pieces_: PieceSet
+    length_: int
+    # For the features of the pieces, and for the quantiles: their centres, their units, and their weights.
+    standards_: list[Array]
+    # The series that the standards came from, and their features, which a fit needs again. It is not saved.
+    _known: tuple[Array, tuple[Array, Array]] | None = None
+
+    def __init__(
+        self,
+        n_pieces: int | None = None,
+        *,
+        channels_first: bool | None = None,
+        random_state: Any = None,
+        n_jobs: int | None = None,
+    ) -> None:
+        self.n_pieces = n_pieces
+        self.channels_first = channels_first
+        self.random_state = random_state
+        self.n_jobs = n_jobs
+
+    def __getstate__(self) -> State:
+        return {name: value for name, value in super().__getstate__().items() if name != "_known"}
+
+    def _channels_first(self, sides: list[Array]) -> bool | None:
+        (height, width), *others = {item.shape for side in sides for item in side}
+        return True if self.channels_first is None and not others and 2 * height <= width else self.channels_first
+
+    def _check_parameters(self, objects: Objects, labels: Array) -> None:
+        """`fitted` has."""
+
+    def _numbered(self, positions: Array) -> Self:
+        metric = copy.copy(self)
+        metric.pieces_ = replace(self.pieces_, sources=positions[self.pieces_.sources])
+        return metric
+
+    def by_step(self, objects: Array) -> Array:
+        """Clean float64 series of shape (length, channels)."""
+        series = Series.by_step(objects, *self._layout([objects]))
+        return object_array([kernels.as_floats(item, item, False)[0] for item in series])
+
+    def _with_pieces(self, objects: Array) -> tuple[Self, Array, np.random.RandomState]:
+        count = self.DEFAULT_COUNT if self.n_pieces is None else check_count(self.n_pieces, "n_pieces")
+        require_memory(40.0 * count * min(len(objects), STANDARD_SERIES), f"Learning {count:,} pieces", "Use fewer.")
+        metric, random = copy.copy(self), check_random_state(0 if self.random_state is None else self.random_state)
+        metric.layout_ = self._layout([objects])
+        series = metric.by_step(objects)
+        metric.pieces_ = PieceSet.draw(series, count, random, self.n_jobs)
+        return metric, series, random
+
+    def fitted(self, objects: Array, labels: Array | None = None) -> Self:
+        metric, series, random = self._with_pieces(objects)
+        is_sample = len(series) > STANDARD_SERIES
+        series = series[random.permutation(len(series))[: STANDARD_SERIES // 2]] if is_sample else series
+        metric.length_, metric._known = int(np.median([len(item) for item in series])), None
+        centres, units = metric.pieces_.frames[0].T
+        extents = np.array([np.max(np.abs(item - centres) / units) for item in series])
+        is_usual = extents <= _WILD * max(1, np.quantile(extents, 0.75, method="lower"))
+        usual = slice(None) if is_usual.all() else is_usual
+        *raw, sizes = metric._raw_features(series, self.n_jobs)
+        metric.standards_ = [_standards(features[usual]) for features in raw]
+        matches, quantiles = features = metric._standardised(*raw)
+        spreads = 2 * matches[usual].var(axis=0).reshape(3, -1).sum(axis=1)
+        metric.standards_[0][2] = np.sqrt(_over(_PIECE_WEIGHTS, spreads)).repeat(metric.pieces_.count)
+        shuffled = quantiles[random.permutation(np.flatnonzero(is_usual))]
+        gaps = np.abs(shuffled - np.roll(shuffled, 1, axis=0)).mean(axis=0)
+        metric.standards_[1][2] = _over(_QUANTILE_WEIGHT, np.add.reduceat(gaps, np.cumsum(sizes) - sizes)).repeat(sizes)
+        for own, standard in zip(features, metric.standards_, strict=True):
+            own *= standard[2]
+        metric._known = None if is_sample else (object_array([item.copy() for item in series]), features)
+        return metric
+
+    def _raw_features(self, series: Array, n_jobs: int | None) -> tuple[Array, Array, list[int]]:
+        """Those of the pieces, the quantiles, and how many of those each form has."""
+        frame = self.pieces_.frames[0]
+        # Many channels, or a small budget, get fewer intervals.
+        depth = int(np.clip(np.log2(min(_MOST_INTERVALS / len(frame), self.pieces_.count / 4)) - 1, 1, _DEEPEST))
+
+        def quantiles_of(rows: slice) -> list[Array]:
+            return interval_quantiles(stacked(series[rows], self.length_, frame), depth)
+
+        blocks = [(rows,) for rows in row_blocks(len(series), 400 * self.length_ * len(frame))]
+        forms = threads.run_all(quantiles_of, blocks, threads.count(n_jobs))
+        matches = np.ascontiguousarray(self.pieces_.match(series, n_jobs)).reshape(len(series), -1)
+        return matches, np.ascontiguousarray(np.block(forms)), [form.shape[1] for form in forms[0]]
+
+    def _standardised(self, matches: Array, quantiles: Array) -> tuple[Array, Array]:
+        """In place."""
+        for features, (centres, factors, weights) in zip((matches, quantiles), self.standards_, strict=True):
+            for rows in row_blocks(len(features), 400 * features.shape[1]):
+                block = features[rows]
+                block -= centres
+                with np.errstate(over="ignore"):
+                    block *= factors
+                if features is matches:
+                    np.tanh(np.multiply(block, np.float32(1 / _SOFT_LIMIT), out=block), out=block)
+                else:
+                    block.clip(-_HARD_LIMIT, _HARD_LIMIT, out=block)
+                block *= weights
+        return matches, quantiles
+
+    def features(self, objects: Array, n_jobs: int | None) -> tuple[Array, Array]:
+        """Rows whose squared and whose absolute differences add up to the dissimilarity."""
+        series = self.by_step(objects)
+        if self._known and len(series) == len(self._known[0]) and all(map(np.array_equal, series, self._known[0])):
+            return self._known[1]
+        require_memory(len(series) * float(self._row_bytes), f"Describing {len(series):,} series", "Take fewer.")
+        return self._standardised(*self._raw_features(series, n_jobs)[:2])
+
+    @property
+    def _row_bytes(self) -> int:
+        return 4 * sum(standard.shape[1] for standard in self.standards_)
+
+    def bind(
+        self, rows: Array, columns: Array, labels: Array | None = None, n_jobs: int | None = None
+    ) -> Dissimilarities:
+        own = self.features(rows, n_jobs)
+        source = _total(own, own if rows is columns else self.features(columns, n_jobs), rows, columns)
+        return Dissimilarities(source, rows is columns, n_jobs)
+
+    def prepare(self, prototypes: Array, labels: Array | None = None) -> Reference:
+        panels = [kernels.Panel(features) for features in self.features(prototypes, self.n_jobs)]
+
+        def against(rows: Array, n_jobs: int | None) -> Dissimilarities:
+            return Dissimilarities(_total(self.features(rows, n_jobs), panels, rows, prototypes), False, n_jobs)
+
+        return Reference(against, row_bytes=self._row_bytes)
+
+
+class PieceDistances(Pieces):
+    """For the transformer, whose prototypes are the pieces themselves: a series' least distance to each."""
+
+    DEFAULT_COUNT = 2048
+
+    def fitted(self, objects: Array, labels: Array | None = None) -> Self:
+        return self._with_pieces(objects)[0]
+
+    def prepare(self, prototypes: Array, labels: Array | None = None) -> Reference:
+        def against(rows: Array, n_jobs: int | None) -> Dissimilarities:
+            least = self.pieces_.match(self.by_step(rows), n_jobs)[:, 0]
+            return Dissimilarities(sources.Table(np.ascontiguousarray(least, rows[0].dtype)), False, n_jobs)
+
+        return Reference(against, row_bytes=20 * self.pieces_.count)
+
+
+def _total(own: Any, other: Any, rows: Array, columns: Array) -> Source:
+    terms = kernels.Term.SQUARES, kernels.Term.MAGNITUDES
+    parts: list[Source] = [kernels.Norms(*sides) for sides in zip(own, other, terms, strict=True)]
+    return kernels.Sum(parts, [1, 1], rows[0].dtype == columns[0].dtype == np.float32)
+
+
+def _standards(features: Array) -> Array:
+    """Their means, the inverses of their deviations, and weights of 1. One that varies only by rounding gets 0."""
+    means = features.mean(axis=0)
+    centred = features - means
+    deviations = np.sqrt(np.einsum("ij,ij->j", centred, centred) / len(features))
+    factors = _over(1, np.where(deviations > 1e-5 * (np.abs(means) + 1e-2), deviations, 0))
+    return np.array([means, factors, np.ones_like(means)], np.float32)
+
+
+def _over(wanted: Any, sizes: Array) -> Array:
+    return np.divide(wanted, sizes, out=np.zeros(len(sizes)), where=sizes > 0)
