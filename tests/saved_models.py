@@ -38,6 +38,11 @@ def data(kind):
     if kind == "counts":
         X, y, _ = problem("vectors")
         return X[:, :2].clip(0) / 5, y
+    if kind in ("channels", "series in a table"):
+        X, y, _ = problem("series")
+        if kind == "channels":
+            return [np.column_stack([item, item**2]) for item in X], y
+        return pd.DataFrame({"curve": X[:12], "size": np.arange(12.0)}), y[:12]
     if kind == "matrices":
         D, y, _ = problem("matrix")
         return np.dstack([D, D.T**2]), y
@@ -92,6 +97,10 @@ def unfitted():
     parts = [("town", "hamming", "town"), ("rest", "gower", ["income", "plan", "joined"])]
     models |= {
         "combined": (DissimilarityClassifier(Combined(parts), 6), "raw table"),
+        "string views": (DissimilarityClassifier(prototypes=6), "strings"),
+        "series default": (DissimilarityClassifier("series", 20), "channels"),
+        "pieces": (DissimilaritySpace("series", 20), "series"),
+        "column of series": (DissimilarityClassifier(prototypes=6), "series in a table"),
         "matrices": (DissimilarityClassifier("precomputed", 6), "matrices"),
         "sparse rows": (DissimilarityClassifier("cosine", 6), "sparse"),
         "Python sets": (DissimilarityClassifier("jaccard", 6), "callable"),

@@ -79,11 +79,11 @@ SAVED_NAMES = {
     "dbcfast._model": "new_model",
     "dbcfast._saved": "ClassMoments Levenshtein LinearMap Mapped Median Member Precomputed View Category Coder Curved "
     "Effects Encoder Ensemble Fusion Stream Targets Origin ViewRidge Votes JensenShannon Matrices Mismatch "
-    "NanEuclidean NormalizedLevenshtein Parts SetOverlap Vocabulary",
+    "NanEuclidean NormalizedLevenshtein Parts SetOverlap Vocabulary ColumnView PieceDistances PieceSet StringViews",
     "dbcfast.classifiers": "LeaveOneOutRidge RegularizedLDA RegularizedQDA",
     "dbcfast.metrics": "DTW Function Hausdorff Mahalanobis Minkowski Correlation Cosine Hamming SquaredEuclidean "
     "ADTW ERP LCSS MSM TWE Frechet Aitchison BrayCurtis Canberra Combined Dice Gower Haversine Jaccard JaroWinkler "
-    "NGram RogersTanimoto RussellRao SokalSneath StandardizedEuclidean Yule",
+    "NGram Pieces RogersTanimoto RussellRao SokalSneath StandardizedEuclidean Yule",
     "dbcfast.prototypes": "Bootstrap CNN Chain ENN EdiCon FCNN FeatSel FukunagaMantock Given Greedy HYB KCentres "
     "KCentresLP LVQ3 LinProg ModeSeek PNN Prototypes RNN Random RandomC Recursive SNN TomekCNN VQ",
     "dbcfast.reduction": "DirectLDA HeteroscedasticLDA PseudoEuclidean",
@@ -129,7 +129,7 @@ def test_stored_models_load_whole_and_give_the_same_results(path):
         pytest.skip("NumPy 1 cannot read the arrays that joblib writes under NumPy 2")
     for name, (model, kind, expected, *readings) in LOADERS[path.suffix](path).items():
         # The instruction sets round float32 differently, and the ranked view is always measured in it.
-        is_single = kind in ("float32", "raw table", "sparse")
+        is_single = kind in ("float32", "raw table", "sparse", "channels", "series in a table") or name == "pieces"
         tolerance = {"rtol": 1e-4, "atol": 1e-4} if is_single else {"rtol": 1e-9, "atol": 1e-12}
         assert_allclose(saved_models.output(model, kind), expected, err_msg=name, **tolerance)
         assert vars(model).keys() == vars(clone(model).fit(*saved_models.data(kind))).keys(), name

@@ -35,8 +35,8 @@ def kind_of(X: Any) -> type[Objects]:
     if all(map(_is_one_channel, arrays)):
         return Series
     raise ValueError(
-        "X holds arrays that are not rows of equally many features. Say how to compare them: metric='series' or "
-        "'dtw' for series, metric='hausdorff' for point sets, or metric='levenshtein' for tokens."
+        "X holds arrays that are not rows of equally many features. Say how to compare them: metric='hausdorff' for "
+        "point sets, metric='series' or 'dtw' for series, or metric='levenshtein' for tokens."
     )
 
 

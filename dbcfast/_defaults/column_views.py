@@ -92,7 +92,7 @@ def learn_column_view(
         )
         if found is None:
             return None
-    column_view, scores = found
+        column_view, scores = found
     if are_series:
         return column_view
     known = category.codes(cells[rows], levels, folds[rows])[:, 1:]
@@ -114,4 +114,6 @@ def _cross_fitted(column: int, policy: Policy, data: TrainingSet, folds: Array) 
         held_out.append(path.basis @ path.weights(ridge.alpha_) / moments.divisor)
     means = features.mean(axis=0)
     effects = Effects.where_clear(np.array(held_out), features - means, data.targets, folds, _MOST_SCORES)
-    return effects and (ColumnView(column, member.view, means, effects), effects.scores(features - means, folds))
+    if effects is None:
+        return None
+    return ColumnView(column, member.view, means, effects), effects.scores(features - means, folds)

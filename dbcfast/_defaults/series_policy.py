@@ -43,7 +43,9 @@ class SeriesPolicy(Policy):
         series, metric = view.prototypes.objects, view.metric
         assert isinstance(metric, Pieces)
         between = metric.bind(series, series, None, metric.n_jobs).fill().astype(np.float64)
-        return [Member(view, clone(ridge).set_params(penalty=kernel_penalty(between, _JITTER)))]
+        return [
+            Member(view, clone(ridge).set_params(penalty=kernel_penalty(between, _JITTER) if between.any() else None))
+        ]
 
 
 class PiecePolicy(Policy):

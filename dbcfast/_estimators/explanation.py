@@ -39,8 +39,8 @@ class Explanation:
     contributions : ndarray of shape (n, m)
         What each prototype adds to that, by being nearer or farther than usual, in all views together.
     pieces : list of lists of PieceMatch
-        Only under "series": for each object, the k pieces that add most to its margin. Thousands of others, and the
-        quantiles, add the rest.
+        Only under "series": for each object, the k pieces of single channels that add most to its margin.
+        Thousands of others, and the quantiles, add the rest.
     """
 
     labels: Array

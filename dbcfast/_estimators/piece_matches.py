@@ -8,7 +8,7 @@ from .._base import Array
 from .._base.memory import row_blocks
 from .._training.view import View
 from ..metrics import Pieces
-from ..metrics._piece_set import PieceSet, n_windows
+from ..metrics._piece_set import CHANNEL, PieceSet, n_windows
 
 
 @dataclass
@@ -55,17 +55,19 @@ class PieceMatch:
 
 
 def deciding_pieces(view: View, objects: Array, weights: Array, k: int, n_jobs: int | None) -> list[list[PieceMatch]]:
-    """For each series, the k pieces that add most to its row of `weights` times its dissimilarities."""
+    """For each series, the k pieces of one channel that add most to its row of `weights` times its dissimilarities."""
     metric = view.metric
     assert isinstance(metric, Pieces)
     Z = metric.features(view.prototypes.objects, n_jobs)[0]
     mean, mean_square, matches = Z.mean(axis=0), np.einsum("ij,ij->j", Z, Z) / len(Z), []
+    assert metric.layout_ is not None
+    unmixed = np.flatnonzero(metric.pieces_.cuts[: metric.pieces_.count, CHANNEL] < metric.layout_[1])
     for rows in row_blocks(len(objects), 32 * Z.shape[1]):
         series, own, w = metric.by_step(objects[rows]), metric.features(objects[rows], n_jobs)[0], weights[rows]
         # The sum of w (x - z) ** 2 over the prototypes, less its mean over x, feature by feature.
         shares = w.sum(axis=1, keepdims=True) * (own**2 - mean_square) - 2 * (own - mean) * (w.astype(Z.dtype) @ Z)
         shares, places = shares.reshape(len(own), 3, -1).sum(axis=1), metric.pieces_.match(series, n_jobs)[:, 1]
-        for i, best in enumerate(np.argsort(-shares, axis=1, kind="stable")[:, :k]):
+        for i, best in enumerate(unmixed[np.argsort(-shares[:, unmixed], axis=1, kind="stable")[:, :k]]):
             matches.append([_match(metric.pieces_, j, series[i], places[i, j], own[i, j], shares[i, j]) for j in best])
     return matches
 

@@ -29,20 +29,23 @@ class NGram(StringMetric):
     ----------
     ngram_range : (int, int), default=(1, 4)
         The fewest and the most characters in an n-gram.
+    sublinear_tf : bool, default=False
+        Take 1 + ln(count) for each count, which suits documents.
 
     Examples
     --------
     >>> from dbcfast import pairwise
     >>> pairwise(["a cat"], ["cat a", "dog"], NGram()).round(2)
-    array([[0.21, 1.  ]])
+    array([[0.48, 1.  ]])
     """
 
     vocabulary_: Vocabulary
     idf_: Array
     unseen_idf_: float
 
-    def __init__(self, ngram_range: tuple[int, int] = (1, 4)) -> None:
+    def __init__(self, ngram_range: tuple[int, int] = (1, 4), *, sublinear_tf: bool = False) -> None:
         self.ngram_range = ngram_range
+        self.sublinear_tf = sublinear_tf
 
     def check(self, X: Any, name: str) -> Array:
         return self.kind.check_text(X, name)
@@ -61,7 +64,8 @@ class NGram(StringMetric):
     def _vectors(self, strings: Array) -> Any:
         counts = self.vocabulary_.counts(strings)
         n_unseen = self.vocabulary_.n_runs(strings) - counts.sum(axis=1, dtype=np.float64)
-        return with_last_column(counts, counts.data * self.idf_[counts.indices], self.unseen_idf_ * np.sqrt(n_unseen))
+        frequencies = 1 + np.log(counts.data, dtype=np.float64) if self.sublinear_tf else counts.data
+        return with_last_column(counts, frequencies * self.idf_[counts.indices], self.unseen_idf_ * np.sqrt(n_unseen))
 
     def source(self, rows: Array, columns: Array, labels: Array | None) -> Source:
         vectors = self._vectors(rows)

@@ -37,10 +37,10 @@ class PieceSet(Record):
     reaches: Array
 
     @classmethod
-    def draw(cls, series: Array, count: int, random: np.random.RandomState, n_jobs: int | None) -> Self:
-        """From float64 series of shape (length, channels). Their labels play no part."""
+    def draw(cls, series: Array, count: int, n_own: int, random: np.random.RandomState, n_jobs: int | None) -> Self:
+        """From float64 series of shape (length, channels), whose first `n_own` channels are the user's own."""
         lengths = np.fromiter(map(len, series), np.intp)
-        cuts = _draw_cuts(-(-count // kernels.PIECES_ALIKE), int(np.median(lengths)), series[0].shape[1], random)
+        cuts = _draw_cuts(-(-count // kernels.PIECES_ALIKE), int(np.median(lengths)), n_own, series[0].shape[1], random)
         cuts = cuts.repeat(kernels.PIECES_ALIKE, axis=0)
         sources = np.resize(random.permutation(len(series)), len(cuts))[random.permutation(len(cuts))]
         starts = (random.random_sample(len(cuts)) * n_windows(cuts, lengths[sources])).astype(np.intp)
@@ -49,7 +49,7 @@ class PieceSet(Record):
         order, channels, firsts = cuts[:, [ORDER]], cuts[:, [CHANNEL]], np.cumsum(lengths[used]) - lengths[used]
         last = lengths[sources, None] - 1
         steps = (starts[:, None] + np.arange(kernels.PIECE_WIDTH) * cuts[:, [STEP]]).clip(0, (last - order).clip(0))
-        points, frames = np.concatenate(list(series[used])), _frames(series[used])
+        points, frames = np.concatenate(list(series[used])), channel_frames(series[used])
         values = points[firsts[places, None] + np.minimum(steps + order, last), channels]
         values -= order * points[firsts[places, None] + steps, channels]
         values = ((values - frames[order, channels, 0]) / frames[order, channels, 1]).clip(-1e15, 1e15)
@@ -92,7 +92,7 @@ def n_windows(cuts: Array, lengths: Array | int) -> Array:
     return np.maximum(1, lengths - cuts[:, ORDER] - (cuts[:, WIDTH] - 1) * cuts[:, STEP])
 
 
-def _draw_cuts(count: int, length: int, n_channels: int, random: np.random.RandomState) -> Array:
+def _draw_cuts(count: int, length: int, n_own: int, n_channels: int, random: np.random.RandomState) -> Array:
     """Each choice is spread evenly, and equal cuts stand together."""
     by_order, by_step, by_norm = ((random.permutation(count) + 0.5) / count for _ in range(3))
     order = by_order < _OF_DIFFERENCES
@@ -100,12 +100,14 @@ def _draw_cuts(count: int, length: int, n_channels: int, random: np.random.Rando
     powers = by_step * np.log2(np.maximum(1, (length - order - 1) / np.maximum(1, widths - 1)))
     # With two sizes of step to an octave, more pieces share their windows.
     steps = 2 ** np.where(powers > 3, np.floor(2 * powers) / 2, powers)
-    channels = np.resize(random.permutation(n_channels), count)
+    channels = np.resize(random.permutation(n_own), count)
+    if n_channels > n_own:
+        channels[1 + count // 4 :] = np.resize(np.arange(n_own, n_channels), len(channels[1 + count // 4 :]))
     cuts = np.column_stack([channels, order, steps, widths, (by_norm < _NORMALISED) & (widths > 2)]).astype(np.intp)
     return cuts[np.lexsort(cuts.T[[CHANNEL, WIDTH, STEP, IS_NORMALISED, ORDER]])]
 
 
-def _frames(series: Array) -> Array:
+def channel_frames(series: Array) -> Array:
     """For the values and for the differences, each channel's centre and unit. A few wild values change neither."""
     frames = np.zeros((2, series[0].shape[1], 2))
     for order, frame in enumerate(frames):

@@ -16,7 +16,7 @@ from .._core.sweep import Source
 from .._data.objects import Objects, object_array
 from .._data.sequences import Series
 from .._search.dissimilarities import Dissimilarities
-from ._piece_set import PieceSet
+from ._piece_set import PieceSet, channel_frames
 from ._quantiles import interval_quantiles, stacked
 from ._reference import Reference
 from ._sequences import SeriesMetric
@@ -25,8 +25,12 @@ from ._sequences import SeriesMetric
 _PIECE_WEIGHTS, _QUANTILE_WEIGHT = (1.5, 0.5, 1.5), 0.5
 # In standard deviations: where a piece's feature levels off, and where a quantile is clipped.
 _SOFT_LIMIT, _HARD_LIMIT = 2.0, 5.0
-# Features are standardised on so many series, less those that range this many times as far as is usual.
-STANDARD_SERIES, _WILD = 1000, 30.0
+# Up to so many series, all give pieces and standards, and of more a sample of half as many.
+_ALL_SERIES = 1000
+# A series that ranges this many times as far as is usual has no part in the standards.
+_WILD = 30.0
+# How many channels a mixture has, and the fewest and the most mixtures.
+_MIXED, _MIXTURES = 3, (24, 72)
 _DEEPEST, _MOST_INTERVALS = 6, 800
 
 
@@ -34,7 +38,8 @@ class Pieces(SeriesMetric):
     """A dissimilarity of series that is learned, without labels, from the reference (Y, or the training set).
 
     It adds the squared differences in how near, where and how often some short pieces of the reference occur in the two
-    series, and the absolute differences of the quantiles of their intervals. All are standardised, in float32.
+    series, and the absolute differences of the quantiles of their intervals. Several channels are also mixed at random.
+    All are standardised, in float32.
     `"series"` stands for `Pieces()`.
 
     Parameters
@@ -51,6 +56,8 @@ class Pieces(SeriesMetric):
     """
 
     DEFAULT_COUNT = 6144
+    # Of several channels, also these mixtures, a column each. They catch what happens in some at once.
+    mixtures_: Array | None = None
     pieces_: PieceSet
     length_: int
     # For the features of the pieces, and for the quantiles: their centres, their units, and their weights.
@@ -87,23 +94,35 @@ class Pieces(SeriesMetric):
         return metric
 
     def by_step(self, objects: Array) -> Array:
-        """Clean float64 series of shape (length, channels)."""
+        """Clean float64 series of shape (length, channels), with the mixtures as further channels."""
         series = Series.by_step(objects, *self._layout([objects]))
-        return object_array([kernels.as_floats(item, item, False)[0] for item in series])
+        clean = [kernels.as_floats(item, item, False)[0] for item in series]
+        return object_array(clean if self.mixtures_ is None else [np.hstack([x, x @ self.mixtures_]) for x in clean])
+
+    def _draw_mixtures(self, objects: Array, random: np.random.RandomState) -> Array | None:
+        n_channels = self._layout([objects])[1]
+        if n_channels == 1:
+            return None
+        count = int(np.clip(3 * n_channels, *_MIXTURES))
+        is_mixed = random.random_sample((n_channels, count)).argsort(axis=0) < _MIXED
+        units = channel_frames(self.by_step(objects[:: 1 + len(objects) // 200]))[0, :, 1:]
+        return random.normal(size=is_mixed.shape) * is_mixed / units
 
     def _with_pieces(self, objects: Array) -> tuple[Self, Array, np.random.RandomState]:
         count = self.DEFAULT_COUNT if self.n_pieces is None else check_count(self.n_pieces, "n_pieces")
-        require_memory(40.0 * count * min(len(objects), STANDARD_SERIES), f"Learning {count:,} pieces", "Use fewer.")
+        require_memory(40.0 * count * min(len(objects), _ALL_SERIES), f"Learning {count:,} pieces", "Use fewer.")
         metric, random = copy.copy(self), check_random_state(0 if self.random_state is None else self.random_state)
-        metric.layout_ = self._layout([objects])
-        series = metric.by_step(objects)
-        metric.pieces_ = PieceSet.draw(series, count, random, self.n_jobs)
-        return metric, series, random
+        metric.layout_, metric.mixtures_ = self._layout([objects]), None
+        metric.mixtures_ = metric._draw_mixtures(objects, random)
+        some = np.sort(
+            random.permutation(len(objects))[: _ALL_SERIES if len(objects) <= _ALL_SERIES else _ALL_SERIES // 2]
+        )
+        series = metric.by_step(objects[some])
+        metric.pieces_ = PieceSet.draw(series, count, metric.layout_[1], random, self.n_jobs)
+        return metric._numbered(some), series, random
 
     def fitted(self, objects: Array, labels: Array | None = None) -> Self:
         metric, series, random = self._with_pieces(objects)
-        is_sample = len(series) > STANDARD_SERIES
-        series = series[random.permutation(len(series))[: STANDARD_SERIES // 2]] if is_sample else series
         metric.length_, metric._known = int(np.median([len(item) for item in series])), None
         centres, units = metric.pieces_.frames[0].T
         extents = np.array([np.max(np.abs(item - centres) / units) for item in series])
@@ -119,7 +138,9 @@ class Pieces(SeriesMetric):
         metric.standards_[1][2] = _over(_QUANTILE_WEIGHT, np.add.reduceat(gaps, np.cumsum(sizes) - sizes)).repeat(sizes)
         for own, standard in zip(features, metric.standards_, strict=True):
             own *= standard[2]
-        metric._known = None if is_sample else (object_array([item.copy() for item in series]), features)
+        metric._known = (
+            None if len(series) < len(objects) else (object_array([item.copy() for item in objects]), features)
+        )
         return metric
 
     def _raw_features(self, series: Array, n_jobs: int | None) -> tuple[Array, Array, list[int]]:
@@ -153,15 +174,16 @@ class Pieces(SeriesMetric):
 
     def features(self, objects: Array, n_jobs: int | None) -> tuple[Array, Array]:
         """Rows whose squared and whose absolute differences add up to the dissimilarity."""
-        series = self.by_step(objects)
-        if self._known and len(series) == len(self._known[0]) and all(map(np.array_equal, series, self._known[0])):
+        if self._known and len(objects) == len(self._known[0]) and all(map(np.array_equal, objects, self._known[0])):
             return self._known[1]
-        require_memory(len(series) * float(self._row_bytes), f"Describing {len(series):,} series", "Take fewer.")
-        return self._standardised(*self._raw_features(series, n_jobs)[:2])
+        require_memory(len(objects) * float(self._row_bytes), f"Describing {len(objects):,} series", "Take fewer.")
+        return self._standardised(*self._raw_features(self.by_step(objects), n_jobs)[:2])
 
     @property
     def _row_bytes(self) -> int:
-        return 4 * sum(standard.shape[1] for standard in self.standards_)
+        return 4 * sum(standard.shape[1] for standard in self.standards_) + 8 * self.length_ * len(
+            self.pieces_.frames[0]
+        )
 
     def bind(
         self, rows: Array, columns: Array, labels: Array | None = None, n_jobs: int | None = None
@@ -183,6 +205,9 @@ class PieceDistances(Pieces):
     """For the transformer, whose prototypes are the pieces themselves: a series' least distance to each."""
 
     DEFAULT_COUNT = 2048
+
+    def _draw_mixtures(self, objects: Array, random: np.random.RandomState) -> None:
+        """Each prototype is to be a piece of one channel."""
 
     def fitted(self, objects: Array, labels: Array | None = None) -> Self:
         return self._with_pieces(objects)[0]

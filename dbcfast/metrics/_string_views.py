@@ -5,6 +5,7 @@ from typing import Any, Self
 
 from .._base import Array
 from .._data.strings import Strings, are_documents
+from ._base import Metric
 from ._ngram import NGram
 from ._strings import Levenshtein, Mismatch
 from ._weighted_sum import SumOfMetrics
@@ -25,9 +26,10 @@ class StringViews(SumOfMetrics):
         return [objects] * len(self.metrics_)
 
     def fitted(self, objects: Any, labels: Array | None = None) -> Self:
-        metric, views = copy.copy(self), {"levenshtein": Levenshtein(), "ngram": NGram(), "hamming": Mismatch()}
+        metric = copy.copy(self)
+        views: dict[str, Metric] = {"levenshtein": Levenshtein(), "ngram": NGram(), "hamming": Mismatch()}
         # Aligning documents takes long, and tells little.
-        metric.names_ = ["ngram"] if are_documents(objects) else list(views)
-        metric.metrics_ = [views[name] for name in metric.names_]
+        views = {"ngram": NGram(sublinear_tf=True)} if are_documents(objects) else views
+        metric.names_, metric.metrics_ = list(views), list(views.values())
         metric.weights = None if self.learns else [1] * len(metric.names_)
         return SumOfMetrics.fitted(metric, objects, labels)

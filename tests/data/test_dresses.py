@@ -113,7 +113,7 @@ def test_strings_in_lists_of_one_are_tokens_only_among_tokens():
     X, y, _ = problem("strings")
     wrapped = [[word] for word in X]
     assert_same(results(wrapped, y, "levenshtein", X), results(X, y, "levenshtein", wrapped))
-    assert DissimilarityClassifier().fit(wrapped, y).metric_.__class__.__name__ == "Levenshtein"
+    assert DissimilarityClassifier().fit(wrapped, y).metric_.__class__.__name__ == "StringViews"
     assert DissimilaritySpace("levenshtein").fit([["to", "be"], ["or"]]).transform([["be"]]).tolist() == [[1, 1]]
 
 

@@ -163,7 +163,8 @@ def test_levels_that_say_nothing_do_not_make_the_model_sure(rng):
         ({"income": [None, -np.inf] * 75}, "infinity in row 1, column 'income'"),
         ({"visits": "many"}, "'many' in row 0, but column 'visits' held numbers"),
         ({"joined": 1_700_000_000_000}, "numbers in column 'joined', which held dates"),
-        ({"plan": [[1]] * 150}, "column 'plan'.*must be a string"),
+        ({"visits": [[1]] * 150}, "a series in row 0, but column 'visits' held numbers"),
+        ({"plan": [["a"]] * 150}, "column 'plan'.*must be a string"),
         ({"income": 1j}, "Complex.*column 'income'"),
     ],
 )

@@ -25,7 +25,7 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 from dbcfast import DissimilarityClassifier, DissimilaritySpace, pairwise, show_config
 from dbcfast._core import SIMD_LEVEL
 from dbcfast.classifiers import LeaveOneOutRidge, RegularizedLDA
-from dbcfast.metrics import Mahalanobis, Minkowski
+from dbcfast.metrics import Combined, Mahalanobis, Minkowski
 from dbcfast.prototypes import CNN, ENN, VQ, Given, Greedy, KCentres, Recursive
 from dbcfast.reduction import HeteroscedasticLDA
 
@@ -118,7 +118,8 @@ def test_a_given_matrix_may_hold_only_the_columns_that_the_model_needs(prototype
 
 @pytest.mark.parametrize("hold", [list, np.array, pd.Series, pl.Series, pd.DataFrame])
 def test_auto_recognises_strings(hold):
-    X, y, metric = problem("strings")
+    X, y, _ = problem("strings")
+    metric = Combined([(name, name) for name in ("levenshtein", "ngram", "hamming")])
     expected = DissimilarityClassifier(metric).fit(X, y).predict_proba(X)
     assert_array_equal(DissimilarityClassifier().fit(hold(X), y).predict_proba(hold(X)), expected)
 

@@ -63,7 +63,9 @@ def test_other_classifiers_give_only_the_nearest_prototypes():
 
 def test_the_printed_table_for_strings():
     names = ["anna", "hanna", "annie", "joanna", "bob", "rob", "bobby", "robby"]
-    heading, first, _ = str(DissimilarityClassifier().fit(names, list("aaaabbbb")).explain(["hannah"], 2)).splitlines()
+    heading, first, _ = str(
+        DissimilarityClassifier("levenshtein").fit(names, list("aaaabbbb")).explain(["hannah"], 2)
+    ).splitlines()
     assert heading.startswith("Object 0: a rather than b, by log odds of")
     assert first.split()[:5] == ["prototype", "1", "at", "1", "contributes"]
     assert first.endswith("class a")

@@ -119,7 +119,7 @@ def test_every_name_is_in_the_table_and_in_the_manual():
     assert [name for name in NAMES if f'`"{name}"`' not in page] == []
 
 
-@each(is_measured)
+@each(lambda entry: is_measured(entry) and entry.names != ("series",))  # Its parts have tests of their own.
 def test_values_follow_the_definition(entry):
     X, _ = objects_for(entry)
     name = entry.names[0]
