@@ -17,6 +17,7 @@ from .._core.threads import check_n_jobs
 from .._data.frame import column_names
 from .._data.objects import Objects
 from .._data.sampling import draw, sample_sizes
+from .._data.sequences import Sequences
 from .._data.targets import TargetReader, Targets, ratios
 from .._training.batches import LocalBatches, Summarise
 from .._training.data import Result, sample_size
@@ -83,6 +84,8 @@ class PartitionedSet:
         return self.counts.sum(axis=0)
 
     def record_schema(self, model: Any, X: Any) -> None:
+        if issubclass(self.metric.kind, Sequences):  # Later ones may have any length.
+            return
         model.n_features_in_ = self.n_features
         if (names := column_names(X)) and all(isinstance(name, str) for name in names):
             model.feature_names_in_ = np.array(names, object)

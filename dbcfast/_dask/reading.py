@@ -13,7 +13,7 @@ from .._base import Array
 from .._data.frame import is_frame
 from .._data.objects import Objects, is_lazy
 from .._data.targets import TargetReader, Targets, as_weights, encode_known_labels, require_weight
-from ..metrics import Combined, Metric
+from ..metrics import Metric
 
 _HIDDEN = "__dbcfast_"
 
@@ -59,7 +59,7 @@ def read_parts(
     classes, table = _census([part[1:] for part in filled], read_targets)
     counts, totals = table[..., 0].astype(np.int64), table[..., 1].sum(axis=0)
     require_weight(counts.sum())
-    if is_frame(X) or isinstance(metric, Combined):
+    if is_frame(X) or not metric.has_features:
         metric = delayed(_reader)(whole(metric), filled[0][0]).compute()
     shared = whole(metric)
     checked = [delayed(_check)(*part[:-1], shared, classes) for part in filled]

@@ -68,6 +68,11 @@ def meaning(value: Any) -> Cell:
     return meaning(value.decode(errors="replace") if isinstance(value, bytes) else str(value))
 
 
+def is_gap(value: Any) -> bool:
+    """Whether it is None, NaN or the like, and not text that says so."""
+    return not (isinstance(value, str | bytes) or np.ndim(value)) and meaning(value) == GAP
+
+
 def packed_series(value: Any) -> Cell:
     """A series as a cell that can be hashed: its number of columns, and then its values. It may be a gap."""
     series = np.asarray(value)

@@ -25,8 +25,8 @@ class ColumnModel(Protocol):
     column: int
     effects: Effects
 
-    def scores(self, cells: Array, levels: list[Cell], folds: Array | None, name: str) -> Array:
-        """`folds` are given for training rows. Errors call the column by this name."""
+    def scores(self, cells: Array, levels: list[Cell], training: bool, name: str) -> Array:
+        """Training rows get held-out scores. Errors call the column by this name."""
 
     def for_new_rows(self) -> Self: ...
 
@@ -81,7 +81,8 @@ class Coder(Record):
         for j, period in self.cycles:
             angles = codes[:, j] % period * (2 * np.pi / period)
             extras.append(np.column_stack([np.sin(angles), np.cos(angles)]))
-        extras += [model.scores(*table.cells(model.column), folds, table.column(model.column)) for model in self.models]
+        for model in self.models:
+            extras.append(model.scores(*table.cells(model.column), folds is not None, table.column(model.column)))
         return np.concatenate([codes, *extras], axis=1) if extras else codes
 
     def _check_dates(self, table: Table) -> None:
@@ -131,6 +132,11 @@ def row_keys(table: Table) -> Array:
 def _hash_of(level: Cell) -> float:
     level = level.encode(errors="replace") if isinstance(level, str) else level
     return zlib.crc32(level) + 0.5 if isinstance(level, bytes) else level
+
+
+def folds_of_levels(levels: list[Cell]) -> Array:
+    """For a column's own model, so that copies of its text or series are held out together."""
+    return folds_of(fingerprints(np.array([[_hash_of(level)] for level in levels])), splits_repeats=False)
 
 
 def folds_of(keys: Array, splits_repeats: bool) -> Array:

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from .cells import meaning
+from .cells import is_gap, meaning
 from .dense import Vectors
 from .frame import first_row, items_of
 from .objects import Objects, is_lazy
@@ -35,8 +35,8 @@ def kind_of(X: Any) -> type[Objects]:
     if all(map(_is_one_channel, arrays)):
         return Series
     raise ValueError(
-        "X holds arrays that are not rows of equally many features. Say how to compare them: metric='hausdorff' for "
-        "point sets, metric='series' or 'dtw' for series, or metric='levenshtein' for tokens."
+        "X holds arrays, and not a row of equally many features for each object. Say how to compare them: "
+        "metric='hausdorff' for point sets, metric='series' or 'dtw' for series, or metric='levenshtein' for tokens."
     )
 
 
@@ -61,10 +61,8 @@ def holds_documents(X: Any) -> bool:
 
 
 def _holds_text(column: Any) -> bool:
-    """Strings throughout, and not merely numbers or dates that are held as strings."""
-    if not isinstance(np.asarray(column[:1])[0, 0], str):
-        return False
+    """Strings and gaps throughout, and not merely numbers or dates that are held as strings."""
     cells = np.asarray(column, object)[:, 0]
-    return all(isinstance(cell, str) for cell in cells) and any(
+    return all(isinstance(cell, str) or is_gap(cell) for cell in cells) and any(
         isinstance(word := meaning(cell), str) and word for cell in cells
     )

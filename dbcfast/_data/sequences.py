@@ -1,7 +1,7 @@
 """Objects that are arrays: series, point sets and masks. They stay in the user's layout until they are measured."""
 
 import reprlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any, ClassVar
 
 import numpy as np
@@ -15,6 +15,7 @@ from .objects import Objects, as_collection, object_array, refuse_sparse_or_mask
 
 # An image is wider than this. Points seldom are.
 _FEW_COORDINATES = 3
+_FEW_STEPS = 8
 
 
 class Sequences(Objects):
@@ -149,6 +150,11 @@ class Series(Sequences):
             return rows
         names = column_names(X) or range(rows.shape[1])
         for row, cells in enumerate(rows):
+            if not all(is_series := [np.ndim(cell) == 1 for cell in cells]):
+                raise ValueError(
+                    f"Row {row} of {name} has no series in column {names[is_series.index(False)]!r}. For series beside "
+                    "other columns or gaps, use DissimilarityClassifier() with no metric."
+                )
             if len(set(map(len, cells))) > 1:
                 raise ValueError(f"The channels of the series in row {row} of {name} differ in length.")
         return [Channels(cells, list(names)) for cells in rows]
@@ -159,13 +165,17 @@ class Series(Sequences):
             super()._check_shapes(objects, name)
 
     @staticmethod
-    def layout(sides: Iterable[Array], channels_first: bool | None, metric: str) -> tuple[bool, int]:
+    def layout(sides: Sequence[Array], channels_first: bool | None, metric: str) -> tuple[bool, int]:
         """Whether channels come first, and their number. Errors advise a parameter of the class named `metric`."""
         shapes = {item.shape for side in sides for item in side}
         heights, widths = ({shape[axis] for shape in shapes} for axis in (0, 1))
         if widths == {1} or (channels_first is not False and all(1 in shape for shape in shapes)):
             return bool(channels_first), 1
-        if channels_first is None and len(shapes) == 1 and max(heights) < max(widths):
+        if (
+            channels_first is None
+            and len(shapes) == 1
+            and (max(heights) < max(widths) or Series.shorter_axis_is_smoother(sides[0]))
+        ):
             raise ValueError(
                 f"Each series has shape {shapes.pop()}. If that is (channels, length), use "
                 f"{metric}(channels_first=True). If it is (length, channels), use {metric}(channels_first=False)."
@@ -181,6 +191,15 @@ class Series(Sequences):
             shape = "(channels, length)" if is_first else "(length, channels)"
             raise ValueError(f"Read as {shape}, some series have {max(counts)} features and some {min(counts)}.")
         return is_first, counts.pop()
+
+    @staticmethod
+    def shorter_axis_is_smoother(objects: Array) -> bool:
+        """For series of one shape: whether that axis looks like time, though it is the shorter."""
+        some = np.array(list(objects[:: 1 + len(objects) // 50]), np.float64)
+        if min(some.shape[1:]) < _FEW_STEPS:
+            return False
+        short, long = (np.abs(np.diff(some, axis=axis)).mean() for axis in 1 + np.argsort(some.shape[1:]))
+        return bool(2 * short < long)
 
     @staticmethod
     def framed_by_channel(series: Array, items: Any) -> Array:

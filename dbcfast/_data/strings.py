@@ -1,5 +1,6 @@
 """Strings, bytes and lists of tokens."""
 
+import re
 import reprlib
 from typing import Any, Self
 
@@ -9,6 +10,8 @@ from .._base import Array
 from .objects import Check, Objects, as_collection, first_object, object_array
 
 _DOCUMENT_WORDS = 15
+# About a word of Thai, Lao, Khmer, Japanese or Chinese, which have no spaces.
+_UNSPACED = re.compile("[\u0e00-\u0eff\u1780-\u17ff]{5}|[\u3040-\u30ff\u3400-\u9fff]{2}")
 _SEQUENCES = (str, bytes, list, tuple)
 
 
@@ -52,7 +55,9 @@ class Strings(Objects):
 
 def are_documents(strings: Any) -> bool:
     """Whether they are long enough for their words to say more than their spelling."""
-    return bool(np.median([len(text.split()) for text in strings[:1000]]) >= _DOCUMENT_WORDS)
+    texts = [text for text in strings[:1000] if isinstance(text, str | bytes)]
+    counts = [len(text.split()) + (len(_UNSPACED.findall(text)) if isinstance(text, str) else 0) for text in texts]
+    return bool(np.median(counts) >= _DOCUMENT_WORDS)
 
 
 def is_wrapped_string(item: Any) -> bool:

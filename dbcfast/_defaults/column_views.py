@@ -1,5 +1,8 @@
 """A table's column of text or of series gets the default for such objects, whose scores join the other features."""
 
+import reprlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -9,7 +12,8 @@ from .._base import Array
 from .._base.memory import row_blocks
 from .._base.model import Record
 from .._data.categories import Category
-from .._data.cells import Cell, unpacked_series
+from .._data.cells import GAP, Cell, unpacked_series
+from .._data.coder import folds_of_levels
 from .._data.effects import N_FOLDS, Effects, unexplained
 from .._data.objects import object_array
 from .._data.sampling import draw, sample_sizes
@@ -43,37 +47,53 @@ class ColumnView(Record):
     means: Array
     effects: Effects
 
-    def scores(self, cells: Array, levels: list[Cell], folds: Array | None, name: str) -> Array:
-        scores, metric = np.zeros((len(cells), len(self.effects.classes))), self.view.metric
-        filled = np.flatnonzero(_are_objects(levels, isinstance(metric, Pieces))[cells])
+    def scores(self, cells: Array, levels: list[Cell], training: bool, name: str) -> Array:
+        scores, metric = np.zeros((len(levels), len(self.effects.classes))), self.view.metric
+        filled = np.unique(cells[_filled_rows(cells, levels, isinstance(metric, Pieces), name)])
         for block in row_blocks(len(filled), 16 * len(self.view) + self.view.reference.row_bytes):
-            rows = filled[block]
-            distinct, places = np.unique(cells[rows], return_inverse=True)
-            objects = metric.read(_objects(levels, distinct), f"those in {name}")
+            some = [levels[cell] for cell in filled[block]]
+            with _naming_rows(metric, cells, levels, name):
+                objects = metric.read(_objects(some), name)
             features = self.view.features(self.view.measure(objects, 1)).fill() - self.means
-            scores[rows] = self.effects.scores(features[places], None if folds is None else folds[rows])
-        return scores
+            scores[filled[block]] = self.effects.scores(features, folds_of_levels(some) if training else None)
+        return scores[cells]
 
     def for_new_rows(self) -> Self:
         return replace(self, effects=self.effects.for_new_rows())
 
 
-def _are_objects(levels: list[Cell], are_series: bool) -> Array:
-    return np.array([isinstance(level, bytes if are_series else str) and len(level) > 0 for level in levels])
+def _filled_rows(cells: Array, levels: list[Cell], are_series: bool, name: str) -> Array:
+    is_object = np.array([isinstance(level, bytes if are_series else str) and level != GAP for level in levels])
+    if are_series and (is_stray := np.array([level != GAP for level in levels])[cells] & ~is_object[cells]).any():
+        row = int(is_stray.argmax())
+        raise ValueError(f"X has {reprlib.repr(levels[cells[row]])} in row {row}, but {name} holds series.")
+    return np.flatnonzero(is_object[cells])
 
 
-def _objects(levels: list[Cell], cells: Array) -> Array:
-    chosen = (levels[cell] for cell in cells)
-    return object_array([unpacked_series(level) if isinstance(level, bytes) else level for level in chosen])
+def _objects(levels: list[Cell]) -> Array:
+    return object_array([unpacked_series(level) if isinstance(level, bytes) else level for level in levels])
+
+
+@contextmanager
+def _naming_rows(metric: Metric, cells: Array, levels: list[Cell], name: str) -> Iterator[None]:
+    """After an error in some of a column's objects, read them all, so that it names the table's row."""
+    try:
+        yield
+    except ValueError:
+        rows = _filled_rows(cells, levels, isinstance(metric, Pieces), name)
+        without_gaps = np.full_like(cells, cells[rows[0]])
+        without_gaps[rows] = cells[rows]
+        metric.check(_objects(levels)[without_gaps], name)
+        raise
 
 
 def learn_column_view(
     table: Table, targets: Targets, folds: Array, category: Category, settings: TrainingSet
 ) -> ColumnView | None:
     """None for a column that is no more than a category, or says nothing. `settings` lends its seed and threads."""
-    cells, levels = table.cells(category.column)
+    (cells, levels), name = table.cells(category.column), table.column(category.column)
     are_series = any(isinstance(level, bytes) for level in levels)
-    filled = np.flatnonzero(_are_objects(levels, are_series)[cells])
+    filled = _filled_rows(cells, levels, are_series, name)
     fewest = _FEWEST_OBJECTS if are_series else max(_MANY_LEVELS, _DISTINCT_SHARE * min(len(cells), _WHOLE[0]))
     if len(np.unique(cells[filled])) < fewest:
         return None
@@ -81,15 +101,14 @@ def learn_column_view(
         own = targets.take(filled)
         rows = filled[draw(own.labels, sample_sizes(size, own.class_counts))]
         metric: Metric = Pieces(n_jobs=settings.n_jobs) if are_series else StringViews(learns=size == _WHOLE[0])
-        metric, (objects,) = metric._read_together(
-            {f"those in {table.column(category.column)}": _objects(levels, cells[rows])}
-        )
+        some = [levels[cell] for cell in cells[rows]]
+        with _naming_rows(metric, cells, levels, name):
+            metric, (objects,) = metric._read_together({name: _objects(some)})
         data = TrainingSet.of_objects(
             metric.kind(objects), targets.take(rows), metric, settings.random, settings.n_jobs
         )
-        found = _cross_fitted(
-            category.column, SeriesPolicy(count) if are_series else Policy(RandomC(count)), data, folds[rows]
-        )
+        policy = SeriesPolicy(count) if are_series else Policy(RandomC(count))
+        found = _cross_fitted(category.column, policy, data, folds_of_levels(some))
         if found is None:
             return None
         column_view, scores = found

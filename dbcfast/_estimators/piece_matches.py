@@ -20,6 +20,7 @@ class PieceMatch:
     source, channel, start, step : int
         The piece is `len(values)` values of the training series in row `source`, from `start` on and a `step` apart.
     values : ndarray
+        Where a piece outruns a short source series, the last value is repeated, so its differences are 0.
     of_differences : bool
         Whether it is of the differences between successive values.
     normalised : bool

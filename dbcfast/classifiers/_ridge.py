@@ -26,6 +26,9 @@ _FEWEST_JUDGES, _UNJUDGED_ALPHA = 10, 1e-2
 _SKETCH_COLUMNS = 48
 _MOST_WEIGHT_RATIO = 30.0
 _FEW_WILD = 0.03
+# A stream judges its strength from moments once it has so many rows for each column.
+_ROWS_FOR_A_COLUMN = 4
+_MOST_LEVERAGE = 0.8
 
 
 def tempered(asked: Array, usual: Array) -> tuple[Array, Array]:
@@ -47,7 +50,8 @@ class LeaveOneOutRidge(LinearClassifier):
     the leave-one-out scores turns them into probabilities. Beyond 2,000 rows, the regression still uses every row,
     but only a sample is left out in turn. `partial_fit`, and `fit` with one strength, read the rows only once: they
     use generalised cross-validation, and an LDA for the probabilities. After a `fit`, `partial_fit` keeps its
-    strength and its calibration, unless that saw under 2,000 rows and there are now twice as many.
+    calibration, and its strength unless that interpolates. If `fit` saw under 2,000 rows, both are judged again once
+    there are twice as many, and four for each column.
     Time O(n m^2 + m^3), memory O(m^2) and the sample.
 
     Parameters
@@ -106,8 +110,10 @@ class LeaveOneOutRidge(LinearClassifier):
             rule = self._by_leaving_out(path, alphas, batches)
             if moments.weights.all():
                 self._judged_ = (n, *rule)
-        elif n_judged < min(_LEAST_ROWS, (n + 1) / 2):
+        elif n_judged < min(_LEAST_ROWS, (n + 1) / 2) and (not rule or n >= _ROWS_FOR_A_COLUMN * len(path.basis)):
             rule = self._by_moments(path, alphas)
+        else:
+            self.alpha_ = _steadied(self.alpha_, path)
         self._set_regression(moments, path.basis @ path.weights(self.alpha_), *rule)
 
     def _migrate(self, state: State, version: int) -> State:
@@ -129,9 +135,9 @@ class LeaveOneOutRidge(LinearClassifier):
         return alphas * 10.0 ** int(np.log10(moments.weights.sum() / n_observations)) if self.alpha is None else alphas
 
     def _unjudged(self, moments: ClassMoments, sizes: Array, alphas: Array) -> list[Array] | None:
-        """The rule for when nearly every class has one observation, so that none can be left out."""
+        """The rule for when nearly every class, or all but one, has one observation, which cannot be left out."""
         can_judge = (sizes > 1) & (moments.weights > 0)
-        if np.count_nonzero(moments.weights) > 1 and (1 not in sizes or sizes[can_judge].sum() >= _FEWEST_JUDGES):
+        if np.count_nonzero(can_judge) > 1 and (1 not in sizes or sizes[can_judge].sum() >= _FEWEST_JUDGES):
             return None
         wanted = self._in_units(np.array(_UNJUDGED_ALPHA), moments, sizes.sum())
         self.alpha_, self.loss_ = float(alphas[np.abs(np.log(alphas / wanted)).argmin()]), math.nan
@@ -167,9 +173,18 @@ class ViewRidge(LeaveOneOutRidge):
 
     def _solve(self, moments: ClassMoments, batches: Batches | None) -> None:
         self.alpha_ = self.alpha
+        if batches is None and _MOST_LEVERAGE * moments.counts.sum() < len(self.penalty):
+            self.alpha_ = _steadied(self.alpha, RidgePath.of(moments, self.penalty))
         self._set_regression(
-            moments, RidgeSystem(moments, self.penalty).weights(self.alpha), *plain_rule(len(moments.weights))
+            moments, RidgeSystem(moments, self.penalty).weights(self.alpha_), *plain_rule(len(moments.weights))
         )
+
+
+def _steadied(alpha: float, path: RidgePath) -> float:
+    """A strength that does not interpolate. Where the rows are the prototypes, one more row would sway every score."""
+    while path.degrees_of_freedom(alpha) > _MOST_LEVERAGE * path.moments.counts.sum():
+        alpha *= 1.5
+    return alpha
 
 
 def _keep(block: Array, targets: Targets) -> list[tuple[Array, Targets]]:

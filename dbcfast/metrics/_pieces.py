@@ -48,7 +48,7 @@ class Pieces(SeriesMetric):
         By default an estimator's count of prototypes, or else 6,144.
     channels_first : bool, optional
         As for `DTW`, but if all series have one shape, an axis that is at most half as long as the other is taken for
-        the channels.
+        the channels, unless the values vary far more smoothly along it.
     random_state : int, optional
         By default the estimator's, or else 0.
     n_jobs : int, optional
@@ -83,7 +83,9 @@ class Pieces(SeriesMetric):
 
     def _channels_first(self, sides: list[Array]) -> bool | None:
         (height, width), *others = {item.shape for side in sides for item in side}
-        return True if self.channels_first is None and not others and 2 * height <= width else self.channels_first
+        if self.channels_first is None and not others and 2 * height <= width:
+            return None if Series.shorter_axis_is_smoother(sides[0]) else True
+        return self.channels_first
 
     def _check_parameters(self, objects: Objects, labels: Array) -> None:
         """`fitted` has."""

@@ -1,10 +1,15 @@
 """What the metrics on series and on point sets share."""
 
 import copy
+import operator
+from collections.abc import Sequence
 from typing import Any, ClassVar, Self
+
+import numpy as np
 
 from .._base import Array
 from .._base.parameters import check_choice
+from .._data.frame import column_names, first_row, in_order
 from .._data.sequences import Sequences, Series, names_within
 from ._base import Metric
 
@@ -31,6 +36,8 @@ class SeriesMetric(SequenceMetric):
     symmetric = True
     channels_first: bool | None
     layout_: tuple[bool, int] | None = None
+    # If the first objects were the rows of an array or a frame: its columns' names, or else numbers.
+    steps_: Sequence[Any] = ()
 
     def _layout(self, sides: list[Array]) -> tuple[bool, int]:
         if self.layout_ is not None:
@@ -45,13 +52,29 @@ class SeriesMetric(SequenceMetric):
         check_choice(self.channels_first, "channels_first", (None, False, True))
         metric, checked = super()._read_together(sides)
         metric.layout_ = metric._layout(checked)
+        metric.steps_ = self.steps_ or _steps_of(next(iter(sides.values())))
         return metric, checked
 
     def check(self, X: Any, name: str) -> Array:
         """A frame's columns are its channels, whichever way round arrays are."""
-        items = Series.items(X, name)
-        if self.layout_ is not None and getattr(items, "shape", ())[1:] == (1,) and items.dtype != object:
+        items = Series.items(self._with_known_steps(X, name), name)
+        is_column = getattr(items, "shape", ())[1:] == (1,) and items.dtype != object
+        if is_column and self.layout_ is not None and len(self.steps_) != 1:
             raise ValueError(f"{name} would be {len(items)} series of one step each. For one series, pass [{name}].")
         series = super().check(items, name)
         is_first = self.channels_first if self.layout_ is None else self.layout_[0]
         return Series.framed_by_channel(series, items) if is_first else series
+
+    def _with_known_steps(self, X: Any, name: str) -> Any:
+        """A frame that shares names with the first must be the same steps, or only end earlier or later."""
+        known, names = self.steps_, column_names(X)
+        if not (names and isinstance(known, list)) or set(names).isdisjoint(known) or not _steps_of(X):
+            return X
+        return X if all(map(operator.eq, names, known)) else in_order(X, known, name)
+
+
+def _steps_of(X: Any) -> Sequence[Any]:
+    shape = getattr(X, "shape", ())
+    if len(shape) != 2 or not min(shape) or np.ndim(first_row(X)[0]):
+        return ()
+    return column_names(X) or range(shape[1])

@@ -4,6 +4,8 @@ import copy
 from typing import Any, Self
 
 from .._base import Array
+from .._data.cells import is_gap
+from .._data.objects import as_collection
 from .._data.strings import Strings, are_documents
 from ._base import Metric
 from ._ngram import NGram
@@ -20,6 +22,9 @@ class StringViews(SumOfMetrics):
         self.learns = learns
 
     def check(self, X: Any, name: str) -> Array:
+        """A gap in a table's one column is an empty string."""
+        if getattr(X, "shape", ())[1:] == (1,):
+            X = ["" if is_gap(cell) else cell for cell in as_collection(X, name)[:, 0].tolist()]
         return self.kind.check_text(X, name)
 
     def _split(self, objects: Any) -> list[Any]:

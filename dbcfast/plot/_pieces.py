@@ -1,6 +1,7 @@
 """The pieces that decided a label, drawn on the series."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from itertools import cycle
 from typing import Any, Self
 
 import numpy as np
@@ -21,7 +22,7 @@ class PieceDisplay(Display):
     as short slopes.
     """
 
-    explanation: Explanation
+    explanation: Explanation = field(repr=False)
     index: int = 0
 
     @classmethod
@@ -38,17 +39,19 @@ class PieceDisplay(Display):
             raise ValueError("Only a model of metric='series', with a linear classifier, has pieces to show.")
         ax, matches = self._axes(ax), why.pieces[self.index]
         channels = {match.channel: match.series for match in matches}
-        for channel, series in channels.items():
-            ax.plot(series, color="0.6", linewidth=1)
-            if len(channels) > 1:
-                ax.annotate(f"channel {channel}", (len(series) - 1, series[-1]), color="0.4", ha="right", va="bottom")
+        grounds = [
+            ax.plot(series, color="0.55", linewidth=1, linestyle=dashes)[0]
+            for series, dashes in zip(channels.values(), cycle(["-", ":", "-.", (0, (7, 2))]))
+        ]
         self.lines_ = [
             ax.plot(*_drawn(match), marker=".", linewidth=2, linestyle="-" if match.is_near else "--")[0]
             for match in matches
         ]
         ax.set(xlabel="Step", ylabel="Value")
         as_text([ax.set_title(f"{why.labels[self.index]} rather than {why.rivals[self.index]}")])
-        legend(ax, self.lines_, matches, fontsize="small", loc="upper center", bbox_to_anchor=(0.5, -0.15))
+        lines, labels = [*self.lines_, *grounds], [*matches, *(f"channel {channel}" for channel in channels)]
+        # Padding in font sizes clears the axis label in axes of any height.
+        legend(ax, lines, labels, fontsize="small", loc="upper center", bbox_to_anchor=(0.5, 0), borderaxespad=4.5)
         return self
 
 

@@ -204,3 +204,69 @@ def test_a_column_of_objects_counts_beside_the_others(rng, kind):
     other = pl.DataFrame({name: X[name][500:].tolist() for name in ("key", "size")})
     cells = [cell.tolist() if isinstance(cell, np.ndarray) else cell for cell in objects[500:]]
     assert_allclose(model.predict_proba(other.with_columns(object=pl.Series(cells))), expected)
+
+
+def test_one_more_row_does_not_sway_a_model_whose_prototypes_are_its_rows(rng):
+    y = np.arange(340) % 7
+    X = rng.normal(size=(7, 40))[y] + 1.2 * rng.normal(size=(340, 40))
+    for metric in ("series", "dtw", "euclidean", "auto"):
+        before = DissimilarityClassifier(metric).fit(X[:35], y[:35]).score(X[40:], y[40:])
+        for row in range(35, 39):
+            model = DissimilarityClassifier(metric).fit(X[:35], y[:35]).partial_fit(X[[row]], y[[row]])
+            assert model.score(X[40:], y[40:]) > before - 0.06
+
+
+def test_the_only_series_of_a_class_is_not_ruled_out(rng):
+    X, y = bumps(rng, 100)[:2]
+    rows = [*np.flatnonzero(y == 0), np.argmax(y)]
+    assert_array_equal(DissimilarityClassifier("series").fit(X[rows], y[rows]).predict(X[rows]), y[rows])
+
+
+@pytest.mark.parametrize("metric", ["series", "dtw"])
+def test_a_wide_frames_steps_are_matched_by_name(rng, metric):
+    X, y = bumps(rng, 30)[:2]
+    frame = pd.DataFrame(X[:, 0]).add_prefix("t")
+    model = DissimilarityClassifier(metric).fit(frame, y)
+    assert_array_equal(model.predict_proba(frame.sort_index(axis=1)), model.predict_proba(frame))
+    assert_array_equal(model.predict_proba(frame.iloc[:, :50]), model.predict_proba(X[:, 0, :50]))
+    with pytest.raises(ValueError, match="has the columns"):
+        model.predict(frame.reset_index())
+    assert len(DissimilarityClassifier(metric).fit(X[:, 0, :1], y).predict(X[:, 0, :1])) == 30
+
+
+@pytest.mark.parametrize("axes", [(0, 1, 2), (0, 2, 1)])
+def test_a_short_axis_that_looks_like_time_is_not_taken_for_the_channels(rng, axes):
+    X = 10 * rng.normal(size=(20, 1, 24)) + rng.normal(size=(20, 11, 24))
+    with pytest.raises(ValueError, match="channels_first"):
+        DissimilarityClassifier("series").fit(X.transpose(axes), np.arange(20) % 2)
+
+
+def test_copies_of_a_series_in_a_table_are_held_out_together(rng):
+    series, y = list(rng.normal(size=(60, 30))), rng.integers(2, size=60)
+    model = DissimilarityClassifier().fit(pd.DataFrame({"s": series * 3, "z": rng.normal(size=180)}), np.tile(y, 3))
+    new = pd.DataFrame({"s": list(rng.normal(size=(200, 30))), "z": rng.normal(size=200)})
+    assert model.predict_proba(new).max(axis=1).mean() < 0.65
+
+
+@pytest.mark.parametrize("bad", ["[1.0, 2.0]", 3.0, np.array([1, np.nan, 2])])
+def test_a_bad_cell_among_series_is_named_by_its_row(rng, bad):
+    X, y = bumps(rng, 60)[:2]
+    good = [None, None, *X[2:, 0]]
+    frames = [pd.DataFrame({"s": cells, "z": rng.normal(size=60)}) for cells in (good, [*good[:7], bad, *good[8:]])]
+    with pytest.raises(ValueError, match=r"row 7\b.*'s'"):
+        DissimilarityClassifier().fit(frames[1], y)
+    with pytest.raises(ValueError, match=r"row 7\b.*'s'"):
+        DissimilarityClassifier().fit(frames[0], y).predict(frames[1])
+    with pytest.raises(ValueError, match="no series in column 'z'"):
+        DissimilarityClassifier("series").fit(frames[0][2:], y[2:])
+
+
+def test_a_gap_in_a_frame_of_strings_is_an_empty_string(rng):
+    X, y = words(rng, 100, "motif")
+    frames = [pd.DataFrame({"word": [first, *X[1:]]}) for first in (None, "")]
+    assert_array_equal(*(DissimilarityClassifier().fit(frame, y).predict_proba(frame) for frame in frames))
+
+
+def test_documents_without_spaces_are_not_aligned(rng):
+    documents = ["".join(map(chr, row)) for row in rng.integers(0x4E00, 0x4E40, (20, 60))]
+    assert DissimilarityClassifier().fit(documents, np.arange(20) % 2).metric_.names_ == ["ngram"]
