@@ -6,6 +6,7 @@ from dtaidistance import dtw, dtw_ndim
 from inputs import outlines, walks, words
 from peers import loops
 from rapidfuzz import distance, process
+from scipy.spatial import cKDTree
 from scipy.spatial.distance import cdist, directed_hausdorff
 
 from dbcfast import pairwise
@@ -41,6 +42,12 @@ def bench_modified_hausdorff(compare):
 
     peers = {"a cdist loop": lambda: [modified(cdist(a, b)) for a in X for b in Y]}
     compare("modified Hausdorff, 70 x 70 outlines of 100", lambda: pairwise(X, Y, "modified_hausdorff"), peers, 20)
+
+
+def bench_two_large_clouds(compare):
+    A, B = np.random.default_rng(0).normal(size=(2, 100_000, 3))
+    peers = {"SciPy's tree": lambda: max(cKDTree(A).query(B)[0].mean(), cKDTree(B).query(A)[0].mean())}
+    compare("modified Hausdorff, two clouds of 100,000", lambda: pairwise([A], [B], "modified_hausdorff"), peers, 2)
 
 
 @pytest.mark.parametrize(

@@ -167,7 +167,9 @@ def bench_tiny_in_other_containers(compare, name, prepare):
 
 def bench_images(compare):
     X, Y = sides(400, 203, 10_304, "uint8")
-    compare("uint8, 400 x 203 x 10,304", lambda: pairwise(X, Y), {"scikit-learn": lambda: pairwise_distances(X, Y)}, 1)
+    A, B = X.astype(np.float32), Y.astype(np.float32)
+    peers = {"scikit-learn": lambda: pairwise_distances(X, Y), "bare float32 X @ Y.T": lambda: A @ B.T}
+    compare("uint8, 400 x 203 x 10,304", lambda: pairwise(X, Y), peers, dict(zip(peers, (1, 2), strict=True)))
 
 
 def bench_images_among_themselves(compare):

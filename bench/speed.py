@@ -16,7 +16,18 @@ from dbcfast._core import SIMD_LEVEL, supported_levels
 
 BENCH = Path(__file__).parent
 DOCS = BENCH.parent / "docs"
-PEERS = ("faiss-cpu", "numkong", "numba", "dtaidistance", "rapidfuzz", "imbalanced-learn")
+PEERS = (
+    "faiss-cpu",
+    "numkong",
+    "numba",
+    "dtaidistance",
+    "rapidfuzz",
+    "imbalanced-learn",
+    "aeon",
+    "rdkit",
+    "gower",
+    "pykdtree",
+)
 # SciPy's and scikit-learn's own loops, RapidFuzz and dtaidistance are not built for AVX-512.
 # faiss bundles an old OpenBLAS, which takes a newer CPU for an ancient one unless it is told.
 BLAS_KERNELS = {"avx512": "SkylakeX", "avx2": "Haswell"}

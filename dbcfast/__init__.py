@@ -1,6 +1,17 @@
 """Dissimilarity-based classification: describe objects by their dissimilarities to prototypes, and classify those."""
 
-from . import _saved, classifiers, datasets, diagnostics, distance, evaluation, metrics, prototypes, reduction
+from . import (
+    _saved,
+    classifiers,
+    datasets,
+    diagnostics,
+    distance,
+    evaluation,
+    metrics,
+    neighbors,
+    prototypes,
+    reduction,
+)
 from ._config import show_config
 from ._estimators.classifier import DissimilarityClassifier
 from ._estimators.explanation import Explanation
@@ -24,6 +35,7 @@ __all__ = [
     "evaluation",
     "metrics",
     "nearest",
+    "neighbors",
     "pairwise",
     "prototypes",
     "reduction",

@@ -12,18 +12,8 @@ import dbcfast
 
 PACKAGE, TESTS = Path(dbcfast.__file__).parent, Path(__file__).parent
 LAYERS = ["_core", "_base", "_data", "_matrix", "_search", "metrics", "_training", "prototypes", "reduction"]
-LAYERS += [
-    "classifiers",
-    "_defaults",
-    "_dask",
-    "_estimators",
-    "_pairwise",
-    "distance",
-    "_config",
-    "datasets",
-    "diagnostics",
-]
-LAYERS += ["evaluation", "plot", "_saved", "__init__"]
+LAYERS += ["classifiers", "_defaults", "_dask", "_estimators", "_pairwise", "distance", "neighbors", "_config"]
+LAYERS += ["datasets", "diagnostics", "evaluation", "plot", "_saved", "__init__"]
 FILES = {
     ".".join(path.relative_to(PACKAGE).with_suffix("").parts): path
     for path in PACKAGE.rglob("*")

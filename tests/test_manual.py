@@ -14,6 +14,7 @@ from dbcfast import classifiers, datasets, diagnostics, distance, evaluation, me
 
 ROOT = Path(__file__).parents[1]
 PACKAGES = [dbcfast, classifiers, datasets, diagnostics, distance, evaluation, metrics, plot, prototypes, reduction]
+PACKAGES += [dbcfast.neighbors]
 # Saved classes carry the name of their public package, where `doctest.testmod` would not look for their examples.
 EXPORTED = {name: getattr(package, name) for package in PACKAGES for name in package.__all__}
 DOCUMENTED = {name: item for name, item in EXPORTED.items() if ">>>" in (item.__doc__ or "") and name != "squareform"}

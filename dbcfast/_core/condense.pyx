@@ -1,4 +1,4 @@
-"""Hart's condensing loop, over any source, measuring no pair twice."""
+"""Hart's condensing loop, over any source. Unless that can search, it measures no pair twice."""
 
 cimport numpy as cnp
 
@@ -11,6 +11,7 @@ cnp.import_array()
 cdef enum:
     # Rows meet new prototypes in batches, so that the tile has whole blocks to work on.
     BATCH = 96
+    STRETCHES = 12
 
 
 cdef class Condenser(Job):
@@ -86,20 +87,44 @@ cdef class Condenser(Job):
         self.keep(other)
         return slot if batch == slot // BATCH and other <= slot else slot + 1
 
-    cdef int sweep_rows(self, Workspace work, Neighbours update) except -1 nogil:
-        # Threads bring a stretch of batches up to date. Only prototypes kept within it are left to the serial part.
-        cdef Py_ssize_t batch, n_batches = self.n_left.shape[0], stretch = max(8, n_batches // 16), count
-        cdef double ns
-        self.first_batch = 0
-        while self.first_batch < n_batches:
-            count = min(stretch, n_batches - self.first_batch)
-            ns = count * BATCH * (self.n_kept - self.n_met[self.first_batch]) * self.source.cell_ns
-            # A small job is better done in one go, when each batch is visited.
-            if ns > 200e3:
-                share_out(self, work, count, 1, ns)
-            for batch in range(self.first_batch, self.first_batch + count):
-                self.visit(work, update, batch)
-            self.first_batch += count
+    cdef int catch_up_together(
+        self, Workspace work, Neighbours update, Py_ssize_t first, Py_ssize_t stop
+    ) except -1 nogil:
+        """By the source's search, for which a few pairs may meet again, or else on threads."""
+        cdef Py_ssize_t batch, met = self.n_kept
+        cdef double ns = 0
+        for batch in range(first, stop):
+            met = min(met, self.n_met[batch])
+            ns += self.n_left[batch] * (self.n_kept - self.n_met[batch]) * self.source.cell_ns
+        # A small job is better done in one go, when each batch is visited.
+        if ns < 200e3:
+            return 0
+        update.values, update.columns = &self.gaps[first * BATCH], &self.nearest[first * BATCH]
+        update.first_column = met
+        if self.source.search(
+            work, update, listed(&self.rows[0], first * BATCH, min(stop * BATCH, self.rows.shape[0]) - first * BATCH),
+            listed(&self.kept_columns[0], met, self.n_kept - met), ns,
+        ):
+            for batch in range(first, stop):
+                self.n_met[batch] = self.n_kept
+            return 0
+        self.first_batch = first
+        return share_out(self, work, stop - first, 1, ns)
+
+    cdef int sweep_rows(self, Workspace work, Neighbours update, Py_ssize_t first, Py_ssize_t stop) except -1 nogil:
+        """Each stretch of batches is brought up to date at once, and then so is each of its own stretches.
+
+        Only the prototypes that are kept within the shortest ones are left to meet the rows in turn.
+        """
+        cdef Py_ssize_t end, stretch = (stop - first + STRETCHES - 1) // STRETCHES
+        while first < stop:
+            end = min(stop, first + stretch)
+            if stretch == 1:
+                self.visit(work, update, first)
+            else:
+                self.catch_up_together(work, update, first, end)
+                self.sweep_rows(work, update, first, end)
+            first = end
         return 0
 
 
@@ -124,5 +149,5 @@ def condense(Source source, cnp.ndarray rows, cnp.ndarray columns, labels, Neigh
         loop.keep(0)
         while loop.n_kept > before:
             before = loop.n_kept
-            loop.sweep_rows(work, update)
+            loop.sweep_rows(work, update, 0, loop.n_left.shape[0])
     return np.array(loop.kept_positions[:loop.n_kept]), np.array(loop.kept_gaps[:loop.n_kept])

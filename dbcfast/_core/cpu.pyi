@@ -1,3 +1,4 @@
 COUNTS_BITS: bool
+HAS_VNNI: bool
 
 def levels() -> list[str]: ...

@@ -15,17 +15,17 @@ cdef extern from *:
     #endif
     #if defined(__x86_64__)
     #include <cpuid.h>
-    static int has_vpopcnt() { unsigned a, b, c = 0, d; __get_cpuid_count(7, 0, &a, &b, &c, &d); return c >> 14 & 1; }
+    static unsigned later_features() { unsigned a, b, c = 0, d; __get_cpuid_count(7, 0, &a, &b, &c, &d); return c; }
     #else
-    static int has_vpopcnt() { return 0; }
+    static unsigned later_features() { return 0; }
     #endif
     """
-    bint has_vpopcnt()
+    unsigned later_features()
     bint HAS_AVX2
     bint HAS_AVX512
 
-# AVX-512 counts the bits of a whole register only since Ice Lake and Zen 4.
-COUNTS_BITS = has_vpopcnt()
+# Not every CPU with AVX-512 counts the bits of a whole register, or adds up products of bytes.
+COUNTS_BITS, HAS_VNNI = bool(later_features() >> 14 & 1), bool(later_features() >> 11 & 1)
 
 
 def levels():

@@ -34,11 +34,24 @@
 #else
 #define LANE_REGISTERS 16
 #endif
+// x86 multiplies unsigned bytes with signed ones.
+#if defined(__x86_64__)
+#define ROW_BYTE_OFFSET 128
+#else
+#define ROW_BYTE_OFFSET 0
+#endif
+#if LANE_BYTES > 16 || defined(__ARM_FEATURE_DOTPROD)
+#define HAS_BYTE_PRODUCTS 1
+#else
+#define HAS_BYTE_PRODUCTS 0
+#endif
 #define LANE_INLINE inline __attribute__((always_inline))
 
 // Unnamed, so that the linker can never merge the copies built for different instruction sets.
 namespace {
 
+typedef int Wholes __attribute__((vector_size(LANE_BYTES)));
+typedef long long Words __attribute__((vector_size(LANE_BYTES)));
 template <class T> struct Format;
 template <> struct Format<float> { using Integer = unsigned; static constexpr int fraction_bits = 23, bias = 127; };
 template <> struct Format<double> {
@@ -53,6 +66,7 @@ template <class T> struct Lanes {
     using Integer = typename Format<T>::Integer;
     typedef T Vector __attribute__((vector_size(LANE_BYTES)));
     typedef Integer Bits __attribute__((vector_size(LANE_BYTES)));
+    using Signed = decltype(Vector{} < Vector{});
     static constexpr int width = LANE_BYTES / sizeof(T), fraction_bits = Format<T>::fraction_bits;
     static constexpr bool single = sizeof(T) == 4;
     // Adding this leaves a number's nearest whole number in the low bits.
@@ -157,6 +171,48 @@ template <class T> struct Lanes {
     }
     LANE_INLINE Lanes counts_as_numbers() const { return {(Vector)((Bits)v + (Bits)all(rounder).v) - rounder}; }
 
+    // Lanes of 32 bits can hold four bytes, or a total of their products. If `are_small`, two products fit 16 bits.
+    LANE_INLINE Lanes plus_byte_products(Lanes a, Lanes b, bool are_small, bool by_vnni) const {
+#if defined(__ARM_FEATURE_DOTPROD)
+        return {(Vector)vdotq_s32((int32x4_t)v, (int8x16_t)a.v, (int8x16_t)b.v)};
+#elif defined(__aarch64__)
+        int8x16_t x = (int8x16_t)a.v, z = (int8x16_t)b.v;
+        int32x4_t low = vpaddlq_s16(vmull_s8(vget_low_s8(x), vget_low_s8(z))), high = vpaddlq_s16(vmull_high_s8(x, z));
+        return {(Vector)((Wholes)v + (Wholes)vpaddq_s32(low, high))};
+#else
+        Wholes total = (Wholes)v;
+#if LANE_BYTES == 64
+        if (by_vnni) { __asm__("vpdpbusd %2, %1, %0" : "+v"(total) : "v"(a.v), "v"(b.v)); return {(Vector)total}; }
+#endif
+#if LANE_BYTES > 16
+        if (are_small) {
+            Words pairs = X86(maddubs_epi16)((Words)a.v, (Words)b.v);
+            return {(Vector)(total + (Wholes)X86(madd_epi16)(pairs, X86(set1_epi16)(1)))};
+        }
+#endif
+        Words x = (Words)a.v, z = (Words)b.v;
+        total += (Wholes)X86(madd_epi16)(x & X86(set1_epi16)(255), X86(srai_epi16)(X86(slli_epi16)(z, 8), 8));
+        return {(Vector)(total + (Wholes)X86(madd_epi16)(X86(srli_epi16)(x, 8), X86(srai_epi16)(z, 8)))};
+#endif
+    }
+    LANE_INLINE Lanes whole_as_numbers() const { return {__builtin_convertvector((Signed)v, Vector)}; }
+    // The low byte of each lane's whole number.
+    LANE_INLINE void store_bytes(unsigned char* p) const {
+        Bits wholes = (Bits)(v + rounder);
+#if LANE_BYTES == 64
+        __m128i low = single ? _mm512_cvtepi32_epi8((Words)wholes) : _mm512_cvtepi64_epi8((Words)wholes);
+        __builtin_memcpy(p, &low, width);
+#elif LANE_BYTES == 32
+        Wholes low = (Wholes)_mm256_shuffle_epi8((Words)wholes, _mm256_set1_epi32(single ? 0x0C080400 : 0x0800));
+        for (int half = 0; half < 2; half++) {
+            int four = low[4 * half];
+            __builtin_memcpy(p + half * width / 2, &four, width / 2);
+        }
+#else
+        for (int i = 0; i < width; i++) p[i] = wholes[i];
+#endif
+    }
+
 private:
     static LANE_INLINE Bits count_bits(Bits x, bool by_vpopcnt) {
 #if defined(__aarch64__)
@@ -166,7 +222,6 @@ private:
         // In assembly, since the build's flags must not let the compiler use it on CPUs that lack it.
         if (by_vpopcnt) { __asm__("vpopcntq %0, %0" : "+v"(x)); return x; }
 #endif
-        typedef long long Words __attribute__((vector_size(LANE_BYTES)));
         constexpr Integer nibbles = ~Integer(0) / 17;
 #if LANE_BYTES == 16
         x -= x >> 1 & ~Integer(0) / 3;

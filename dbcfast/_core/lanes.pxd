@@ -2,6 +2,8 @@ cdef extern from "lanes.h" nogil:
     enum:
         LANE_BYTES
         LANE_REGISTERS
+        ROW_BYTE_OFFSET
+        HAS_BYTE_PRODUCTS
 
     cppclass Lanes[T]:
         @staticmethod
@@ -42,6 +44,9 @@ cdef extern from "lanes.h" nogil:
         Lanes[T] two_to_rounded()
         Lanes[T] plus_differing_bits(Lanes[T] a, Lanes[T] b, bint by_vpopcnt)
         Lanes[T] counts_as_numbers()
+        Lanes[T] plus_byte_products(Lanes[T] a, Lanes[T] b, bint are_small, bint by_vnni)
+        Lanes[T] whole_as_numbers()
+        void store_bytes(unsigned char* target)
 
     int lowest_bit "__builtin_ctzll"(unsigned long long bits)
     int count_bits "__builtin_popcountll"(unsigned long long bits)

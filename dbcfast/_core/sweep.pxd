@@ -44,18 +44,22 @@ cdef class Workspace:
     cdef int spend(self, double ns) except -1 nogil
 
 
+cdef class Reduction
+
+
 cdef class Source:
     cdef readonly Py_ssize_t n_rows, n_columns
     cdef readonly bint single
     cdef readonly double cell_ns
     cdef int fill(self, Workspace work, Span rows, Span columns, void* out, Py_ssize_t stride) except -1 nogil
     cdef int fill_squares(self, Workspace work, Span rows, Span columns, void* out, Py_ssize_t stride) except -1 nogil
+    cdef int search(self, Workspace work, Reduction reduction, Span rows, Span columns, double rival_ns) except -1 nogil
 
 
 cdef class Reduction:
     cdef char* matrix
     cdef Py_ssize_t matrix_stride
-    cdef bint upper_only, takes_squares
+    cdef bint upper_only, takes_squares, searches
     cdef int take(self, bint single, Block block) except -1 nogil
 
 

@@ -60,6 +60,12 @@ cdef class Source:
         """Optional: write the numbers whose roots are the cells, and return 1. Roots cost as much as ten features."""
         return 0
 
+    cdef int search(
+        self, Workspace work, Reduction reduction, Span rows, Span columns, double rival_ns
+    ) except -1 nogil:
+        """Optional: serve a reduction that `searches` by skipping cells, in less than `rival_ns`, and return 1."""
+        return 0
+
 
 cdef class Reduction:
     """Takes each block while it is in cache. A row's blocks come from one thread, from left to right.
@@ -78,7 +84,7 @@ cdef class Neighbours(Reduction):
     cdef Neighbours like(self):
         """Another with k = 1, for the same instruction set."""
         cdef Neighbours other = type(self).__new__(type(self))
-        other.k, other.takes_squares = 1, True
+        other.k, other.takes_squares, other.searches = 1, True, True
         return other
 
 
@@ -215,9 +221,11 @@ cdef class Sweep(Job):
 
 
 cdef int sweep_threaded(Source source, Reduction reduction, Workspace work, Span rows, Span columns) except -1 nogil:
-    """`sweep`, on the workspace's `n_jobs` threads where the work repays them."""
+    """`sweep`, on the workspace's `n_jobs` threads where the work repays them, or by the source's own search."""
     # Reading an object costs about as much as four cells.
     cdef double ns = (rows.count + 4.0) * (columns.count + 4.0) * source.cell_ns
+    if reduction.searches and rows.count and columns.count and source.search(work, reduction, rows, columns, ns):
+        return 0
     if ns < 3 * SHORTEST_TASK_NS:
         return sweep(source, reduction, work, rows, columns)
     with gil:
@@ -259,6 +267,15 @@ def reduce(Source source not None, Reduction reduction not None, cnp.ndarray row
     work.n_jobs = n_jobs
     with nogil:
         sweep_threaded(source, reduction, work, row_span, column_span)
+
+
+def search(
+    Source source not None, Neighbours reduction not None, cnp.ndarray rows, cnp.ndarray columns, n_jobs,
+    double rival_ns,
+):
+    """Whether the source could serve the reduction by skipping cells, in less than `rival_ns`, and has done so."""
+    cdef Span row_span = span_of(rows, source.n_rows), column_span = span_of(columns, source.n_columns)
+    return source.search(Workspace(n_jobs), reduction, row_span, column_span, rival_ns) == 1
 
 
 def small_matrix(Source source not None):

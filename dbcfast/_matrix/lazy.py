@@ -28,11 +28,9 @@ class LazyMatrix:
         Threads for each reduction.
     rows, columns : ndarray of intp or None
         The part of the source that is meant. None is all of it.
-    coordinates : object or None
-        What a search can use to skip cells of this source.
     """
 
-    __slots__ = ("columns", "coordinates", "n_jobs", "rows", "shape", "source", "symmetric")
+    __slots__ = ("columns", "n_jobs", "rows", "shape", "source", "symmetric")
 
     def __init__(
         self,
@@ -41,14 +39,12 @@ class LazyMatrix:
         n_jobs: int | None = None,
         rows: Array | None = None,
         columns: Array | None = None,
-        coordinates: Any = None,
     ) -> None:
         self.source = source
         self.symmetric = symmetric
         self.n_jobs = n_jobs
         self.rows = rows
         self.columns = columns
-        self.coordinates = coordinates
         self.shape = (
             source.n_rows if rows is None else len(rows),
             source.n_columns if columns is None else len(columns),
@@ -74,7 +70,7 @@ class LazyMatrix:
         chosen_rows = _narrow(self.rows, rows, self.shape[0])
         same = rows is columns and self.rows is self.columns and self.shape[0] == self.shape[1]
         chosen_columns = chosen_rows if same else _narrow(self.columns, columns, self.shape[1])
-        return type(self)(self.source, self.symmetric, self.n_jobs, chosen_rows, chosen_columns, self.coordinates)
+        return type(self)(self.source, self.symmetric, self.n_jobs, chosen_rows, chosen_columns)
 
     def among(self, objects: Any) -> Self:
         """The square matrix of some objects against themselves."""

@@ -9,13 +9,11 @@ import numpy as np
 
 from .._base import Array
 from .._base.parameters import check_weights
-from .._core import kernels
+from .._core import cpu, kernels
 from .._core.sweep import Source
 from .._data.centring import centre_classes, spread
 from .._search.dissimilarities import Dissimilarities
-from .._search.tree import FEWEST_POINTS, TreeIndex
 from ._base import VectorMetric
-from ._images import are_images, image_source
 from ._reference import Against
 from ._sparse import SparseNorm, TakesSparse
 
@@ -26,6 +24,7 @@ _TERMS = {
     inf: kernels.Term.LARGEST_MAGNITUDE,
 } | dict.fromkeys(range(4, 32), kernels.Term.WHOLE_POWERS)
 _SQUARES = _TERMS[2]
+_FEWEST_BYTES = 48
 _MOST_ROWS = 1_000_000
 
 
@@ -48,21 +47,34 @@ class Norm(VectorMetric):
     def _source(self, rows: Array, columns: Array) -> Source:
         return self.norms(rows, columns)
 
-    def _index(self, columns: Array) -> TreeIndex | None:
-        return None
-
     def _bind(self, rows: Array, columns: Array, labels: Array | None, n_jobs: int | None) -> Dissimilarities:
-        index = self._index(columns)
-        return Dissimilarities(self.norms(rows, columns), rows is columns, n_jobs, None, None, index and (rows, index))
+        return Dissimilarities(self.norms(rows, columns), rows is columns, n_jobs)
 
     def _prepare(self, columns: Array, labels: Array | None) -> Against:
-        panel, index = kernels.Panel(columns), self._index(columns)
-        return lambda rows, n_jobs: Dissimilarities(
-            self.norms(rows, panel), False, n_jobs, None, None, index and (rows, index)
+        panel = kernels.Panel(columns)
+        return lambda rows, n_jobs: Dissimilarities(self.norms(rows, panel), False, n_jobs)
+
+
+class PlainNorm(TakesSparse, Norm):
+    """If it sums squares, long rows of bytes are measured as they are."""
+
+    def bind(
+        self, rows: Array, columns: Array, labels: Array | None = None, n_jobs: int | None = None
+    ) -> Dissimilarities:
+        are_bytes = (
+            rows.dtype.char in "bB"
+            and rows.dtype == columns.dtype
+            and rows.shape[1] == columns.shape[1] >= _FEWEST_BYTES
         )
+        if are_bytes and self.takes_sparse and isinstance(rows, np.ndarray) and isinstance(columns, np.ndarray):
+            assert self.sparse_norm is not None
+            if self.sparse_norm.squares:
+                source = kernels.ByteNorms(rows, columns, self.sparse_norm.rooted, cpu.HAS_VNNI)
+                return Dissimilarities(source, rows is columns, n_jobs)
+        return super().bind(rows, columns, labels, n_jobs)
 
 
-class Minkowski(TakesSparse, Norm):
+class Minkowski(PlainNorm):
     """The Lp distance, (sum of w * abs(x - z) ** p) ** (1 / p).
 
     Values are within 1e-12 (float64) or 1e-4 (float32) of the truth, relatively, at any scale or offset.
@@ -90,23 +102,6 @@ class Minkowski(TakesSparse, Norm):
     def sparse_norm(self) -> SparseNorm | None:
         return SparseNorm(self.p == 2, self.p == 2) if self.w is None and self.p in (1, 2) else None
 
-    def bind(
-        self, rows: Array, columns: Array, labels: Array | None = None, n_jobs: int | None = None
-    ) -> Dissimilarities:
-        if (
-            rows.dtype.char == "B"
-            and type(self) is Minkowski
-            and self.p == 2
-            and self.w is None
-            and are_images(rows, columns)
-        ):
-            return Dissimilarities(image_source(rows, columns), rows is columns, n_jobs)
-        return super().bind(rows, columns, labels, n_jobs)
-
-    def _index(self, columns: Array) -> TreeIndex | None:
-        is_worth_it = len(columns) >= FEWEST_POINTS and self.w is None and self.p in (2, 1, inf)
-        return TreeIndex(columns, self.p) if is_worth_it else None
-
     def norms(self, rows: Array, columns: Array | kernels.Panel) -> Source:
         p = self.p
         if not (isinstance(p, (int, float, numbers.Real)) and p > 0):
@@ -115,7 +110,7 @@ class Minkowski(TakesSparse, Norm):
         return kernels.Norms(rows, columns, _TERMS.get(p) or kernels.Term.POWERS, p, p != 1 and p != inf, 1, factors)
 
 
-class SquaredEuclidean(TakesSparse, Norm):
+class SquaredEuclidean(PlainNorm):
     """The sum of w * (x - z) ** 2. Without weights, rows may be sparse."""
 
     def __init__(self, w: Any = None) -> None:

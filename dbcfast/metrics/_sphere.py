@@ -9,12 +9,12 @@ from .._core import kernels
 from .._core.sweep import Source
 from .._data.frame import column_names
 from ._embedded import Embedded
-from ._norms import EUCLIDEAN, Norm
+from ._norms import Norm
 
 
 class _Arc(Norm):
     def norms(self, rows: Array, columns: Array | kernels.Panel) -> Source:
-        return kernels.Arcs(EUCLIDEAN.norms(rows, columns))
+        return kernels.Norms(rows, columns, kernels.Term.SQUARES, 2, True, arcs=True)
 
 
 class Haversine(Embedded):

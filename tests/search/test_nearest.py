@@ -4,13 +4,16 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from numpy.testing import assert_array_equal
+from numpy.testing import assert_allclose, assert_array_equal
 from reference import metrics as naive
+from scipy.spatial import cKDTree
 
 from dbcfast import nearest, pairwise
-from dbcfast._search.scan import by_half_scan, by_scan
-from dbcfast._search.tree import by_tree
-from dbcfast.metrics import NAMES
+from dbcfast._core import kernels
+from dbcfast._search.routes import by_half_scan, by_route
+from dbcfast.metrics import NAMES, Hausdorff, Minkowski
+
+Route = kernels.Route
 
 precisions = pytest.mark.parametrize("dtype", [np.float64, np.float32])
 
@@ -49,7 +52,7 @@ def test_half_the_cells_give_the_neighbours_of_all(dtype, shape, metric, k, n_jo
     X = np.random.default_rng(k).integers(3, size=shape).astype(dtype)
     X = NAMES[metric].check(X[:, :9] if metric == "dtw" else X, "X")
     D, k = NAMES[metric].bind(X, X, None, n_jobs), min(k, len(X) - 1)
-    assert_array_equal(by_half_scan(D, k), by_scan(D, k, np.arange(len(X))))
+    assert_array_equal(by_half_scan(D, k), by_route(D, k, np.arange(len(X)), Route.SCAN))
 
 
 @precisions
@@ -81,19 +84,87 @@ def test_neighbours_in_two_far_groups(rng):
     assert_array_equal(nearest(X)[1], expected[1])
 
 
+def awkward(rng, kind, shape, dtype):
+    X, is_single = rng.normal(size=shape), dtype == np.float32
+    if kind == "outliers":
+        X[rng.integers(len(X), size=9), 0] *= 1e6
+    elif kind == "offset":
+        X += 1e4 if is_single else 1e12
+    elif kind == "duplicates":
+        X = X[rng.integers(12, size=len(X))]
+    elif kind == "grid":
+        X = X.round() + 0.1
+    elif kind in ("tiny", "huge"):
+        X *= (1e25 if is_single else 1e170) ** (1 if kind == "huge" else -1)
+    elif kind == "row scales":
+        X *= 10.0 ** rng.uniform(-25, 25, (len(X), 1))
+    elif kind == "feature scales":
+        X *= 10.0 ** rng.uniform(-3, 3, shape[1])
+    return X.astype(dtype)
+
+
+KINDS = ["plain", "outliers", "offset", "duplicates", "grid", "tiny", "huge", "row scales", "feature scales"]
+
+
 @precisions
-@pytest.mark.parametrize("metric", ["euclidean", "cityblock", "chebyshev"])
-@pytest.mark.parametrize("spacing", [1e-9, 0.1, 2])
-def test_the_tree_gives_the_bits_and_ties_of_a_scan(rng, metric, spacing, dtype):
-    X = ((rng.normal(size=(5000, 3)) / spacing).round() * spacing).astype(dtype)
-    D = NAMES[metric].bind(X, X)
-    for part, excluded in [(D, np.arange(len(X))), (D.subset(np.arange(0, 5000, 7), np.arange(4000)), None)]:
-        assert_array_equal(by_tree(part, 3, excluded), by_scan(part, 3, excluded))
+@pytest.mark.parametrize("kind", KINDS)
+@given(
+    metric=st.sampled_from(["euclidean", "sqeuclidean", "cityblock", "chebyshev", "cosine", "cubes", "weighted"]),
+    m=st.sampled_from([33, 600, 2100]),
+    d=st.sampled_from([1, 2, 7, 40, 301]),
+    k=st.sampled_from([1, 3, 20]),
+    seed=st.integers(0, 99),
+)
+def test_every_route_gives_the_bits_and_ties_of_a_scan(dtype, kind, metric, m, d, k, seed):
+    rng = np.random.default_rng(seed)
+    X = awkward(rng, kind, (m, d), dtype)
+    metric = {"cubes": Minkowski(3), "weighted": Minkowski(2, w=rng.random(d)), **NAMES}[metric]
+    D, rows = metric.fitted(X).bind(X, X), rng.permutation(m)[:31]
+    for part, excluded in [(D.subset(rows), rows), (D.subset(rows, rng.permutation(m)[: m - 9]), None)]:
+        expected = by_route(part, k, excluded, Route.SCAN)
+        for route in (Route.TREE, Route.SCREEN, Route.CHEAPEST):
+            assert_array_equal(by_route(part, k, excluded, route), expected)
 
 
-def test_a_reference_builds_its_tree_once(rng):
-    X = rng.normal(size=(20_000, 2))
+@precisions
+@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("d", [3, 60])
+def test_large_searches_by_count_and_by_radius(rng, dtype, kind, d):
+    X = awkward(rng, kind, (3000, d), dtype)
+    D, matrix = NAMES["euclidean"].bind(X, X, None, 2), pairwise(X)
+    expected = by_route(D, 4, np.arange(len(X)), Route.SCAN)
+    assert_array_equal(D.nearest_others(4), expected)
+    radius = float(np.sort(expected[0][:, -1])[300])
+    values, columns, counts = map(np.concatenate, zip(*D.within(radius), strict=True))
+    assert_array_equal(columns, np.nonzero(matrix <= radius)[1])
+    assert_array_equal(values, matrix[matrix <= radius])
+    assert_array_equal(counts, np.sum(matrix <= radius, axis=1))
+
+
+@pytest.mark.parametrize("d", [2, 50])
+def test_a_reference_gives_the_same_before_and_after_it_keeps_an_index(rng, d):
+    X = rng.normal(size=(20_000, d))
     reference = NAMES["euclidean"].prepare(X)
-    first, second = (reference.against(X[start : start + 2000] + 0.01, 1) for start in (0, 2000))
-    assert_array_equal(first.nearest(3), by_scan(first, 3, None))
-    assert first.coordinates[1].tree(None) is second.coordinates[1].tree(None)
+    for count in (1, 500, 500, 1):
+        D = reference.against(rng.normal(size=(count, d)), 1)
+        assert_array_equal(D.nearest(3), by_route(D, 3, None, Route.SCAN))
+
+
+@pytest.mark.parametrize("dtype", [np.uint8, np.int8])
+@pytest.mark.parametrize("d", [1, 67, 2500, 70_001])
+def test_bytes_are_measured_exactly(rng, dtype, d):
+    X = rng.integers(256, size=(90 if d < 9000 else 35, d), dtype=np.uint8).view(dtype)
+    X[0], X[-1] = np.iinfo(dtype).min, np.iinfo(dtype).max
+    wide = X.astype(np.int64)
+    squares = np.array([np.sum((wide - row) ** 2, axis=1) for row in wide])
+    assert_array_equal(pairwise(X[:33], X, "sqeuclidean"), squares[:33])
+    assert_array_equal(pairwise(X), np.sqrt(squares))
+
+
+@precisions
+def test_large_point_sets_are_searched(rng, dtype):
+    A, B = (rng.normal(size=(count, 3)).astype(dtype) for count in (9000, 7000))
+    for other in (B, A + dtype(1e-3)):
+        both = [cKDTree(second).query(first)[0] for first, second in [(A, other), (other, A)]]
+        assert_allclose(pairwise([A], [other], Hausdorff()), max(map(np.max, both)), rtol=1e-4)
+        assert_allclose(pairwise([A], [other], "modified_hausdorff"), max(map(np.mean, both)), rtol=1e-4)

@@ -140,32 +140,3 @@ cdef class Quotient(Composite):
         else:
             divide_cells(<const double*>scratch, n, m, self.rooted, self.undefined, <double*>out, stride)
         return 0
-
-
-cdef void chords_to_arcs(real* cells, Py_ssize_t count) noexcept nogil:
-    cdef Lanes[real] half
-    cdef Py_ssize_t j = 0
-    while j < count:
-        half = arcsine((load_some(cells + j, count - j, <real>0) * Lanes[real].all(0.5)).min(Lanes[real].all(1)))
-        store_some(half + half, cells + j, count - j)
-        j += lanes_of(cells)
-
-
-cdef class Arcs(Source):
-    """The angles between points on the unit sphere, from a source of their chords."""
-
-    cdef Source chords
-
-    def __init__(self, Source chords not None):
-        self.chords, self.cell_ns = chords, chords.cell_ns + 1
-        self.n_rows, self.n_columns, self.single = chords.n_rows, chords.n_columns, chords.single
-
-    cdef int fill(self, Workspace work, Span rows, Span columns, void* out, Py_ssize_t stride) except -1 nogil:
-        cdef Py_ssize_t i
-        self.chords.fill(work, rows, columns, out, stride)
-        for i in range(rows.count):
-            if self.single:
-                chords_to_arcs(<float*>out + i * stride, columns.count)
-            else:
-                chords_to_arcs(<double*>out + i * stride, columns.count)
-        return 0

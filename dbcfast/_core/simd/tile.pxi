@@ -24,6 +24,10 @@ cpdef enum Term:
     # The features are words of 64 bits.
     DIFFERING_BITS
     DIFFERING_BITS_BY_VPOPCNT
+    # The features are words of four bytes, and the totals whole numbers in the lanes' bits.
+    BYTES
+    SMALL_BYTES
+    BYTES_BY_VNNI
 
 
 cdef enum:
@@ -43,6 +47,8 @@ cdef inline Lanes[real] add_term(Term term, real p, Lanes[real] total, Lanes[rea
         return x.if_equal(z, total, total + Lanes[real].all(1))
     if counts_bits(term):
         return total.plus_differing_bits(x, z, term == DIFFERING_BITS_BY_VPOPCNT)
+    if term >= BYTES:
+        return total.plus_byte_products(x, z, term == SMALL_BYTES, term == BYTES_BY_VNNI)
     if term == SUMS:
         return plus((x + z).abs(), total, p)
     cdef Lanes[real] difference = x - z
@@ -96,7 +102,7 @@ cdef inline void tile(
         for v in range(n_registers):
             z[v] = Lanes[real].load(panel + v * panel_step + k * lanes_of(panel))
         for r in range(n_rows):
-            x = Lanes[real].all_bits(rows[r] + k) if counts_bits(term) else Lanes[real].all(rows[r][k])
+            x = Lanes[real].all_bits(rows[r] + k) if term >= DIFFERING_BITS else Lanes[real].all(rows[r][k])
             for v in range(n_registers):
                 if weights:
                     totals[r * n_registers + v] = add_weighted_term(
@@ -113,6 +119,23 @@ cdef inline Py_ssize_t run_length(Py_ssize_t n_features, Py_ssize_t itemsize) no
     if n_features <= 65536:
         return min(n_features, 1024 // itemsize)
     return round_up(<Py_ssize_t>sqrt(n_features), 16)
+
+
+cdef inline void tile_in_runs(
+    Term term, real p, const real* weights, const real** rows, int n_rows, const real* panel, Py_ssize_t panel_step,
+    int n_registers, Py_ssize_t d, Lanes[real]* totals,
+) noexcept nogil:
+    """The tile over all d features."""
+    cdef Lanes[real] more[TILE_SIZE]
+    cdef Py_ssize_t run = run_length(d, sizeof(real))
+    cdef Py_ssize_t feature = run
+    cdef int cell
+    tile(term, p, weights, rows, n_rows, panel, panel_step, n_registers, 0, run, totals)
+    while feature < d:
+        tile(term, p, weights, rows, n_rows, panel, panel_step, n_registers, feature, min(feature + run, d), more)
+        for cell in range(n_rows * n_registers):
+            totals[cell] = combine(GREATEST if term == LARGEST_MAGNITUDE else SUM, totals[cell], more[cell])
+        feature += run
 
 
 cdef void pack(const real* data, Py_ssize_t n_features, Span objects, Py_ssize_t depth, real* panel) noexcept nogil:

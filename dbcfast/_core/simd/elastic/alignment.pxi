@@ -197,7 +197,7 @@ cdef void set_barriers(
     cdef int lane
     table.lowest = table.highest = 0
     for lane in range(lanes_of(<const real*>below)):
-        j = bundle.lengths[lane] - length
+        j = bundle.members[lane].length - length
         below[lane], beyond[lane] = min(j, 0) - window, max(j, 0) + window
         table.lowest, table.highest = min(table.lowest, min(j, 0) - window), max(table.highest, max(j, 0) + window)
     for j in range(max(-length, table.lowest - 4), min(bundle.longest, table.highest + 4)):
@@ -246,7 +246,7 @@ cdef int align(
     else:
         advance_with_steps(TWE, scale, rule, work, one, bundle, d, table)
     for lane in range(lanes_of(out)):
-        cost, shorter = line[bundle.lengths[lane] - 1].get(lane), min(one.length, bundle.lengths[lane])
+        cost, shorter = line[bundle.members[lane].length - 1].get(lane), min(one.length, bundle.members[lane].length)
         out[lane] = sqrt(cost) if steps == DTW or steps == FRECHET else 1 + cost / shorter if steps == LCSS else cost
     return 0
 

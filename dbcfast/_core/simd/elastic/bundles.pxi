@@ -9,7 +9,9 @@ cdef struct Sequence:
 cdef struct Bundle:
     const void* points
     Py_ssize_t longest
-    Py_ssize_t lengths[16]
+    # Those after the first `count` repeat the last.
+    Sequence members[16]
+    int count
 
 
 cdef inline void squared_gaps(
@@ -17,17 +19,7 @@ cdef inline void squared_gaps(
     Py_ssize_t d, Lanes[real]* totals,
 ) noexcept nogil:
     """The tile over all d features of a few points and a few bundled points."""
-    cdef Lanes[real] more[TILE_SIZE]
-    cdef Py_ssize_t run = run_length(d, sizeof(real))
-    cdef Py_ssize_t feature = run
-    cdef const real* unweighted = NULL
-    cdef int cell
-    tile(term, scale, unweighted, points, n_points, bundled, step, n_bundled, 0, run, totals)
-    while feature < d:
-        tile(term, scale, unweighted, points, n_points, bundled, step, n_bundled, feature, min(feature + run, d), more)
-        for cell in range(n_points * n_bundled):
-            totals[cell] = totals[cell] + more[cell]
-        feature += run
+    tile_in_runs(term, scale, <const real*>NULL, points, n_points, bundled, step, n_bundled, d, totals)
 
 
 cdef inline const real* point_of(const real* points, Py_ssize_t length, Py_ssize_t i, Py_ssize_t d) noexcept nogil:
@@ -78,15 +70,13 @@ cdef class SequenceSource(Source):
         return fill_sequences(self, work, rows, columns, <double*>out, stride)
 
 
-cdef int bundle_up(
-    Workspace work, const Sequence* members, Py_ssize_t d, Bundle* bundle, const real* typed
-) except -1 nogil:
+cdef int bundle_up(Workspace work, Py_ssize_t d, Bundle* bundle, const real* typed) except -1 nogil:
+    cdef const Sequence* members = &bundle.members[0]
     cdef int lane, width = lanes_of(typed)
     cdef Py_ssize_t i, k
     cdef const real* point
     bundle.longest = 0
     for lane in range(width):
-        bundle.lengths[lane] = members[lane].length
         bundle.longest = max(bundle.longest, members[lane].length)
     cdef real* points = <real*>work.reserve(PANEL_BUFFER, round_up(bundle.longest, 4) * d * LANE_BYTES)
     bundle.points = points
@@ -99,10 +89,10 @@ cdef int bundle_up(
 
 
 cdef int measure_safely(
-    SequenceSource source, Workspace work, Sequence one, const Sequence* members, const Bundle* bundle,
-    bint bundle_is_rows, real* values,
+    SequenceSource source, Workspace work, Sequence one, const Bundle* bundle, bint bundle_is_rows, real* values
 ) except -1 nogil:
     """Measure, and again on another scale where squares may have overflowed or underflowed."""
+    cdef const Sequence* members = &bundle.members[0]
     cdef real rescaled[2][16]
     cdef bint done[2]
     cdef double jump = ldexp(1, 90 if real is float else 600), least_trusted = 1e-13 if real is float else 1e-140
@@ -115,7 +105,7 @@ cdef int measure_safely(
             with gil:
                 raise ValueError("The series are so large that their distances overflow. Scale them down.")
         return 0
-    for lane in range(lanes_of(values)):
+    for lane in range(bundle.count):
         if least_trusted <= values[lane] <= largest_finite(values):
             continue
         if one.length == members[lane].length and not memcmp(
@@ -142,7 +132,6 @@ cdef int fill_sequences(
     cdef const Sequence* bundled_side = source.row_sequences.data() if bundle_rows else source.column_sequences.data()
     cdef Py_ssize_t single_step = 1 if bundle_rows else stride, lane_step = stride if bundle_rows else 1
     cdef Py_ssize_t i, start = 0
-    cdef Sequence members[16]
     cdef real values[16]
     cdef Bundle bundle
     # Neighbours in length share a bundle, so that little of it is padding.
@@ -154,11 +143,12 @@ cdef int fill_sequences(
     sort(by_length, by_length + bundled.count)
     while start < bundled.count:
         for lane in range(width):
-            members[lane] = bundled_side[at(bundled, by_length[min(start + lane, bundled.count - 1)].second)]
-        bundle_up(work, members, source.n_features, &bundle, out)
+            bundle.members[lane] = bundled_side[at(bundled, by_length[min(start + lane, bundled.count - 1)].second)]
+        bundle.count = min(width, bundled.count - start)
+        bundle_up(work, source.n_features, &bundle, out)
         for i in range(singles.count):
-            measure_safely(source, work, single_side[at(singles, i)], members, &bundle, bundle_rows, <real*>values)
-            for lane in range(min(width, bundled.count - start)):
+            measure_safely(source, work, single_side[at(singles, i)], &bundle, bundle_rows, <real*>values)
+            for lane in range(bundle.count):
                 out[i * single_step + by_length[start + lane].second * lane_step] = values[lane]
         start += width
     return 0

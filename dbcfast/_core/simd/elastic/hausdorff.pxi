@@ -29,9 +29,12 @@ cdef inline Py_ssize_t wrapped(Py_ssize_t position, Py_ssize_t count) noexcept n
 
 cdef inline int raise_to_farthest(
     Term term, real scale, Workspace work, Sequence one, const Bundle* bundle, bint from_one, Py_ssize_t d,
-    Lanes[real]* farthest,
+    double most_ns, Lanes[real]* farthest,
 ) except -1 nogil:
-    """Taha and Hanbury's early break: leave a point once, in every lane, it has a neighbour within `farthest`."""
+    """Taha and Hanbury's early break: leave a point once, in every lane, it has a neighbour within `farthest`.
+
+    Return 0 if that would take longer than `most_ns`, as between nearly equal sets.
+    """
     cdef const real* points[4]
     cdef Lanes[real] gaps[4]
     cdef Lanes[real] nearest, bound = farthest[0]
@@ -59,8 +62,43 @@ cdef inline int raise_to_farthest(
         i = wrapped(i + outer_step, n_outer)
         if tried * d > 1000:
             work.spend(tried * d)
+        most_ns -= tried * (d + 2)
+        if most_ns < 0:
+            return 0
     farthest[0] = bound
+    return 1
+
+
+cdef int search_one_way(Workspace work, Sequence rows, Sequence columns, Py_ssize_t d, int lane, real* out) except -1:
+    """Put each point's squared distance to the other set in one lane of its register."""
+    cdef int kind = cnp.NPY_FLOAT if real is float else cnp.NPY_DOUBLE
+    cdef cnp.npy_intp[2] row_shape = [rows.length, d], column_shape = [columns.length, d]
+    cdef Norms source = Norms(
+        cnp.PyArray_SimpleNewFromData(2, row_shape, kind, <void*>rows.points),
+        cnp.PyArray_SimpleNewFromData(2, column_shape, kind, <void*>columns.points), SQUARES,
+    )
+    cdef vector[double] squares = vector[double](rows.length, INFINITY)
+    cdef vector[Py_ssize_t] found = vector[Py_ssize_t](rows.length, PY_SSIZE_T_MAX)
+    cdef Neighbours nearest = (<Nearest>Nearest.__new__(Nearest)).like()
+    cdef Workspace own = Workspace(work.n_jobs)
+    cdef Py_ssize_t i
+    nearest.values, nearest.columns = squares.data(), found.data()
+    with nogil:
+        sweep_threaded(source, nearest, own, listed(NULL, 0, rows.length), listed(NULL, 0, columns.length))
+        for i in range(rows.length):
+            out[i * lanes_of(out) + lane] = squares[i]
     return 0
+
+
+cdef double searching_ns(Sequence one, const Bundle* bundle, Py_ssize_t d, int width) noexcept nogil:
+    """About what it costs to take the bundle's sets one at a time, each as a search for neighbours."""
+    cdef double ns = 0, length, by_tree
+    cdef int lane
+    for lane in range(bundle.count):
+        length = bundle.members[lane].length
+        by_tree = (one.length + length) * 100 * d if d <= 6 else INFINITY
+        ns += 2e4 + min(one.length * length * (d + 8) * 0.3 / width, by_tree)
+    return ns
 
 
 cdef inline int nearest_both_ways(
@@ -139,24 +177,38 @@ cdef inline int hausdorff_with_term(
     Term term, real scale, Workspace work, Variant variant, Sequence one, const Bundle* bundle, Py_ssize_t d, real* out
 ) except -1 nogil:
     cdef Lanes[real] forward = Lanes[real].all(0), backward = Lanes[real].all(0)
+    cdef double by_search = INFINITY if term == SCALED_SQUARES else searching_ns(one, bundle, d, lanes_of(out))
+    cdef bint is_done = True, searches = by_search < 0.2 * one.length * bundle.longest * (d + 2)
+    cdef double most_ns = by_search / 4 if searches else INFINITY
     if not variant.by_mean and variant.quantile == 1 and min(one.length, bundle.longest) >= EARLY_BREAK_POINTS:
         if variant.from_one:
-            raise_to_farthest(term, scale, work, one, bundle, True, d, &forward)
-        if variant.from_bundle:
-            raise_to_farthest(term, scale, work, one, bundle, False, d, &forward)
-        forward.sqrt().store(out)
-        return 0
+            is_done = raise_to_farthest(term, scale, work, one, bundle, True, d, most_ns, &forward)
+        if variant.from_bundle and is_done:
+            is_done = raise_to_farthest(term, scale, work, one, bundle, False, d, most_ns, &forward)
+        if is_done:
+            forward.sqrt().store(out)
+            return 0
+        forward = backward
     cdef Py_ssize_t n_points = one.length + bundle.longest + 8
     cdef Lanes[real]* of_one = <Lanes[real]*>work.reserve(LINE_BUFFER, n_points * (LANE_BYTES + sizeof(real)))
     cdef real* scratch = <real*>(of_one + n_points)
     cdef Lanes[real]* of_bundle = of_one + round_up(one.length, 4)
     cdef int lane
-    nearest_both_ways(term, scale, work, one, bundle, d, of_one, of_bundle)
+    if searches:
+        memset(of_one, 0, n_points * LANE_BYTES)
+        for lane in range(bundle.count):
+            with gil:
+                if variant.from_one:
+                    search_one_way(work, one, bundle.members[lane], d, lane, <real*>of_one)
+                if variant.from_bundle:
+                    search_one_way(work, bundle.members[lane], one, d, lane, <real*>of_bundle)
+    else:
+        nearest_both_ways(term, scale, work, one, bundle, d, of_one, of_bundle)
     if variant.from_one:
         forward = summarise(of_one, one.length, Lanes[real].all(<real>one.length), variant, scratch)
     if variant.from_bundle:
         for lane in range(lanes_of(out)):
-            out[lane] = bundle.lengths[lane]
+            out[lane] = bundle.members[lane].length
         backward = summarise(of_bundle, bundle.longest, Lanes[real].load(out), variant, scratch)
     if variant.sum_factor:
         ((forward + backward) * Lanes[real].all(<real>variant.sum_factor)).store(out)

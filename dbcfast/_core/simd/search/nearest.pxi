@@ -1,5 +1,29 @@
 # The k nearest columns of each row. Vector passes rule out nearly every cell, and a heap takes the rest.
 
+cpdef enum Route:
+    CHEAPEST
+    SCAN
+    TREE
+    SCREEN
+
+
+cdef enum:
+    PROBE_ROWS = 8
+
+
+ctypedef pair[double, Py_ssize_t] Found
+
+
+# What one row has found: a heap of k, or for k = 0 a list. Either way a column must come before the first entry.
+cdef struct Finds:
+    double* values
+    Py_ssize_t* columns
+    Py_ssize_t k
+    Py_ssize_t first_column
+    Py_ssize_t excluded
+    vector[Found]* within
+
+
 cdef inline bint comes_before(double value, Py_ssize_t column, double other, Py_ssize_t other_column) noexcept nogil:
     return (value < other) | ((value == other) & (column < other_column))
 
@@ -139,15 +163,30 @@ cdef class Nearest(Neighbours):
     cdef object arrays
     cdef const Py_ssize_t* excluded
     cdef Py_ssize_t sort_after
+    cdef Route route
+    # For `Within`.
+    cdef vector[Found]* lists
 
     def __init__(
         self, cnp.ndarray values not None, cnp.ndarray columns not None, Py_ssize_t k, Py_ssize_t first_column=0,
-        Py_ssize_t sort_after=0, cnp.ndarray excluded=None,
+        Py_ssize_t sort_after=0, cnp.ndarray excluded=None, Route route=CHEAPEST,
     ):
         self.arrays = values, columns, excluded
         self.values, self.columns = <double*>cnp.PyArray_DATA(values), <Py_ssize_t*>span_of(columns, 0).indices
         self.k, self.first_column, self.sort_after, self.takes_squares = k, first_column, sort_after, True
-        self.excluded = span_of(excluded, 0).indices
+        self.excluded, self.route, self.searches = span_of(excluded, 0).indices, route, True
+
+    cdef Nearest scratch(self, Py_ssize_t n_rows):
+        """A copy for the probed rows, which starts from their bounds. They may find themselves, and so get one more."""
+        cdef Py_ssize_t i, k = self.k + (self.excluded != NULL or self.values == NULL)
+        cdef cnp.npy_intp size = PROBE_ROWS * k
+        cdef Nearest trial = Nearest(
+            cnp.PyArray_EMPTY(1, &size, cnp.NPY_DOUBLE, 0), cnp.PyArray_EMPTY(1, &size, cnp.NPY_INTP, 0), k
+        )
+        for i in range(size):
+            trial.columns[i] = PY_SSIZE_T_MAX
+            trial.values[i] = self.values[probed_row(i // k % n_rows, n_rows) * self.k] if self.values else INFINITY
+        return trial
 
     cdef int take(self, bint single, Block block) except -1 nogil:
         if single:
@@ -155,6 +194,27 @@ cdef class Nearest(Neighbours):
         else:
             admit_block(self, <double*>block.cells, block)
         return 0
+
+
+cdef inline Finds finds_of(Nearest nearest, Py_ssize_t row) noexcept nogil:
+    cdef Finds finds
+    finds.values, finds.columns = nearest.values + row * nearest.k, nearest.columns + row * nearest.k
+    finds.k, finds.first_column = nearest.k, nearest.first_column
+    finds.excluded = nearest.excluded[row] if nearest.excluded else -1
+    finds.within = &nearest.lists[row] if nearest.lists else NULL
+    return finds
+
+
+cdef inline bint admit(Finds* finds, double value, Py_ssize_t position) except -1 nogil:
+    """Whether the row's bound may have changed."""
+    cdef Py_ssize_t column = finds.first_column + position
+    if position == finds.excluded or not comes_before(value, column, finds.values[0], finds.columns[0]):
+        return False
+    if finds.k:
+        replace_farthest(finds.values, finds.columns, finds.k, value, column)
+    else:
+        finds.within.push_back(Found(value, column))
+    return finds.k > 0
 
 
 cdef class MutualNearest(Nearest):
@@ -167,7 +227,7 @@ cdef class MutualNearest(Nearest):
 
     def __init__(self, cnp.ndarray values not None, cnp.ndarray columns not None, cnp.ndarray positions not None):
         Nearest.__init__(self, values, columns, cnp.PyArray_DIM(values, 1), excluded=positions)
-        self.upper_only = True
+        self.upper_only, self.searches = True, False
 
     cdef int take(self, bint single, Block block) except -1 nogil:
         Nearest.take(self, single, block)
@@ -180,6 +240,72 @@ cdef class MutualNearest(Nearest):
         flipped.cells = self.flipped_cells.data()
         transpose_block(single, block, flipped.cells, flipped.stride)
         return Nearest.take(self, single, flipped)
+
+
+cdef class Within(Nearest):
+    """List each row's columns that are at most `radius` away."""
+
+    cdef vector[vector[Found]] found
+    cdef double radius
+    cdef Py_ssize_t no_column
+
+    def __init__(self, Py_ssize_t n_rows, double radius, cnp.ndarray excluded=None, Route route=CHEAPEST):
+        self.found.resize(n_rows)
+        self.lists, self.radius, self.no_column = self.found.data(), radius, PY_SSIZE_T_MAX
+        self.values, self.columns, self.route, self.searches = &self.radius, &self.no_column, route, True
+        self.arrays, self.excluded, self.takes_squares = excluded, span_of(excluded, 0).indices, True
+
+    cdef Nearest scratch(self, Py_ssize_t n_rows):
+        return Within(PROBE_ROWS, self.radius)
+
+    cdef int take(self, bint single, Block block) except -1 nogil:
+        if single:
+            return list_block(self, <const float*>block.cells, block)
+        return list_block(self, <const double*>block.cells, block)
+
+    def flattened(self, bint by_value):
+        """How many each row has, and all their values and columns, in the order of the one or the other."""
+        cdef cnp.npy_intp i, j, start = 0, n_rows = self.found.size(), total = 0
+        cdef vector[pair[Py_ssize_t, double]] turned
+        cdef vector[Found]* own
+        for i in range(n_rows):
+            total += self.found[i].size()
+        arrays = (
+            cnp.PyArray_EMPTY(1, &n_rows, cnp.NPY_INTP, 0), cnp.PyArray_EMPTY(1, &total, cnp.NPY_DOUBLE, 0),
+            cnp.PyArray_EMPTY(1, &total, cnp.NPY_INTP, 0),
+        )
+        cdef Py_ssize_t[::1] counts = arrays[0], columns = arrays[2]
+        cdef double[::1] values = arrays[1]
+        for i in range(n_rows):
+            own, counts[i] = &self.found[i], self.found[i].size()
+            if by_value:
+                sort(own.begin(), own.end())
+            turned.resize(own.size())
+            for j in range(counts[i]):
+                turned[j] = pair[Py_ssize_t, double](own[0][j].second, own[0][j].first)
+            if not (by_value or is_sorted(turned.begin(), turned.end())):
+                sort(turned.begin(), turned.end())
+            for j in range(counts[i]):
+                columns[start + j], values[start + j] = turned[j].first, turned[j].second
+            start += counts[i]
+        return arrays
+
+
+cdef int list_block(Within within, const real* cells, Block block) except -1 nogil:
+    cdef Lanes[real] bound = Lanes[real].all(widened(True, cell_limit(block.squared, <real>within.radius)))
+    cdef Py_ssize_t i, j, start
+    cdef unsigned hits
+    cdef Finds finds
+    for i in range(block.n_rows):
+        finds, start = finds_of(within, block.row + i), 0
+        while start < block.n_columns:
+            hits = load_some(cells + start, block.n_columns - start, <real>NAN).at_most(bound)
+            while hits:
+                j, hits = start + lowest_bit(hits), hits & (hits - 1)
+                admit(&finds, root_if(block.squared, cells[j]), block.column + j)
+            start += lanes_of(cells)
+        cells += block.stride
+    return 0
 
 
 cdef void admit_block(Nearest nearest, real* cells, Block block) noexcept nogil:

@@ -305,6 +305,15 @@ cdef class VectorSource(Source):
         return 1
 
 
+cdef void chords_to_arcs(real* cells, Py_ssize_t count) noexcept nogil:
+    cdef Lanes[real] half
+    cdef Py_ssize_t j = 0
+    while j < count:
+        half = arcsine((load_some(cells + j, count - j, <real>0) * Lanes[real].all(0.5)).min(Lanes[real].all(1)))
+        store_some(half + half, cells + j, count - j)
+        j += lanes_of(cells)
+
+
 cdef double term_cycles(Term term) noexcept:
     if term == POWERS or term == DIVERGENCES:
         return 16 if term == POWERS else 30
@@ -316,16 +325,18 @@ cdef double term_cycles(Term term) noexcept:
 cdef class Norms(VectorSource):
     """A sum of one kind of term over the features, then its p-th root or its quotient by `divisor`.
 
-    For the meaning of `weights`, see `add_weighted_term`.
+    For the meaning of `weights`, see `add_weighted_term`. With `arcs`, rows lie on the unit sphere, and a cell is
+    their angle.
     """
 
     cdef Norm norm, unrooted
     cdef cnp.ndarray weights
+    cdef bint arcs
     cdef Panel panel
 
     def __init__(
         self, cnp.ndarray rows not None, columns not None, Term term, double p=1, bint rooted=False, double divisor=1,
-        cnp.ndarray weights=None,
+        cnp.ndarray weights=None, bint arcs=False,
     ):
         if isinstance(columns, Panel):
             self.panel = columns
@@ -355,10 +366,30 @@ cdef class Norms(VectorSource):
             self.norm.guarded = not (is_moderate(rows, low, high) and is_moderate(columns, low, high))
         self.unrooted = self.norm
         self.unrooted.rooted, self.unrooted.least_trusted = False, 1.001 * self.norm.least_trusted ** 2
-        self.cell_ns = (self.n_features + 8) * term_cycles(term) * (1 if self.single else 2) / LANE_BYTES
+        self.cell_ns = (self.n_features + 8) * term_cycles(term) * (1 if self.single else 2) / LANE_BYTES + arcs
+        self.arcs = arcs
+
+    cdef int fill(self, Workspace work, Span rows, Span columns, void* out, Py_ssize_t stride) except -1 nogil:
+        cdef Py_ssize_t i
+        self.fill_either_way(work, False, rows, columns, out, stride)
+        for i in range(rows.count if self.arcs else 0):
+            if self.single:
+                chords_to_arcs(<float*>out + i * stride, columns.count)
+            else:
+                chords_to_arcs(<double*>out + i * stride, columns.count)
+        return 0
+
+    cdef int search(
+        self, Workspace work, Reduction reduction, Span rows, Span columns, double rival_ns
+    ) except -1 nogil:
+        cdef Route route = (<Nearest>reduction).route
+        if route == SCAN or route == CHEAPEST and rival_ns < (SHORTEST_SEARCH_NS if self.panel is None else 1e3):
+            return 0
+        with gil:
+            return search_norms(self, work, <Nearest>reduction, rows, columns, rival_ns)
 
     cdef int fill_squares(self, Workspace work, Span rows, Span columns, void* out, Py_ssize_t stride) except -1 nogil:
-        if self.norm.term != SQUARES or not self.norm.rooted:
+        if self.norm.term != SQUARES or not self.norm.rooted or self.arcs:
             return 0
         return self.fill_either_way(work, True, rows, columns, out, stride)
 

@@ -27,6 +27,9 @@ cdef class Panel:
     cdef readonly cnp.ndarray rows
     cdef Packed packed
     cdef Workspace memory
+    # An `Index` of the rows, once their searches have cost enough to call for one.
+    cdef readonly object index
+    cdef double scanned_ns
 
     def __init__(self, cnp.ndarray rows not None):
         cdef Py_ssize_t n_rows = cnp.PyArray_DIM(rows, 0), n_features = cnp.PyArray_DIM(rows, 1)

@@ -1,4 +1,4 @@
-"""Nearest neighbours by looking at every cell, or at half of a symmetric matrix."""
+"""Nearest neighbours by the routes of the compiled core, or by half of a symmetric matrix."""
 
 from itertools import pairwise
 
@@ -9,6 +9,7 @@ from .._base.memory import working_bytes
 from .._core import kernels, sweep, threads
 from .._matrix.lazy import NO_COLUMN, LazyMatrix
 
+_CHEAPEST = kernels.Route.CHEAPEST
 # Rough costs in nanoseconds. They choose a route, and never change a result.
 _NEIGHBOUR_NS = 100
 _TURNING_A_CELL_NS = 0.15
@@ -37,18 +38,25 @@ def _empty_heaps(n_rows: int, k: int) -> tuple[Array, Array]:
     return values, columns
 
 
-def least(values: Array, columns: Array, k: int) -> tuple[Array, Array]:
+def _least(values: Array, columns: Array, k: int) -> tuple[Array, Array]:
     """Each row's k least values and their columns, with ties to the lowest column."""
     order = np.lexsort((columns, values))[:, :k]
     return np.take_along_axis(values, order, axis=1), np.take_along_axis(columns, order, axis=1)
 
 
-def by_scan(D: LazyMatrix, k: int, excluded: Array | None) -> tuple[Array, Array]:
-    """Look at every cell."""
+def by_route(D: LazyMatrix, k: int, excluded: Array | None, route: kernels.Route = _CHEAPEST) -> tuple[Array, Array]:
+    """By default a scan, unless the source finds that a tree or a screen is cheaper."""
     values, columns = _empty_heaps(D.shape[0], k)
-    excluded = None if excluded is None else np.ascontiguousarray(excluded, np.intp)
-    D.reduce(kernels.Nearest(values, columns, k, 0, D.shape[1], excluded))
+    D.reduce(kernels.Nearest(values, columns, k, 0, D.shape[1], excluded, route))
     return values.astype(D.dtype, copy=False), columns
+
+
+def by_index(D: LazyMatrix, k: int, excluded: Array | None, rival_ns: float) -> tuple[Array, Array] | None:
+    """By a tree or a screen, if either takes less than `rival_ns`."""
+    values, columns = _empty_heaps(D.shape[0], k)
+    reduction = kernels.Nearest(values, columns, k, 0, D.shape[1], excluded)
+    is_done = sweep.search(D.source, reduction, D.rows, D.columns, D.n_jobs, rival_ns)
+    return (values.astype(D.dtype, copy=False), columns) if is_done else None
 
 
 def by_half_scan(D: LazyMatrix, k: int) -> tuple[Array, Array]:
@@ -65,5 +73,5 @@ def by_half_scan(D: LazyMatrix, k: int) -> tuple[Array, Array]:
         return values, columns
 
     bands = threads.run_all(scan_band, list(pairwise(edges)), n_threads)
-    values, columns = least(np.hstack([band[0] for band in bands]), np.hstack([band[1] for band in bands]), k)
+    values, columns = _least(np.hstack([band[0] for band in bands]), np.hstack([band[1] for band in bands]), k)
     return values.astype(D.dtype, copy=False), columns
