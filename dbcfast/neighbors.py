@@ -81,7 +81,7 @@ class _Neighbors(PrototypeEstimator):
         if k > (available := len(self._fitted_view()) - (X is None)):
             raise ValueError(f"n_neighbors is {k}, but there are only {available} sample(s) to choose from.")
         if X is None:
-            found = self._own().nearest_others(k)
+            found: Any = self._own().nearest_others(k)
         else:
             parts = [self.view_.measure(objects, self.n_jobs).nearest(k) for objects in self._in_batches(X)]
             found = parts[0] if len(parts) == 1 else tuple(map(np.concatenate, zip(*parts, strict=True)))

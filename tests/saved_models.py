@@ -15,6 +15,7 @@ from dbcfast import DissimilarityClassifier, DissimilaritySpace, prototypes
 from dbcfast._base.model import FORMAT_VERSION
 from dbcfast.classifiers import LeaveOneOutRidge, RegularizedLDA, RegularizedQDA
 from dbcfast.metrics import DTW, Combined, Mahalanobis, Minkowski
+from dbcfast.neighbors import KNeighborsClassifier, NearestNeighbors
 from dbcfast.prototypes import CNN, Chain, Given, KCentres, RandomC, Recursive
 from dbcfast.reduction import DirectLDA, HeteroscedasticLDA, PseudoEuclidean
 
@@ -104,6 +105,8 @@ def unfitted():
         "matrices": (DissimilarityClassifier("precomputed", 6), "matrices"),
         "sparse rows": (DissimilarityClassifier("cosine", 6), "sparse"),
         "Python sets": (DissimilarityClassifier("jaccard", 6), "callable"),
+        "neighbours": (NearestNeighbors(metric="cosine"), "named"),
+        "voting neighbours": (KNeighborsClassifier(metric="precomputed"), "matrix"),
     }
     for name in SCHEMES:
         models[f"fitted {name}"] = getattr(prototypes, name)(), "named"
@@ -115,7 +118,8 @@ def output(model, kind):
     if isinstance(model, prototypes.Selector):
         return np.array([len(item) if isinstance(item, str) else item.sum() for item in model.prototypes_])
     objects = data(kind)[0][:5]
-    return np.asarray(model.predict_proba(objects) if hasattr(model, "predict") else model.transform(objects))
+    result = model.predict_proba(objects) if hasattr(model, "predict") else model.transform(objects)
+    return result.toarray() if sparse.issparse(result) else np.asarray(result)
 
 
 def readings(model, kind):

@@ -84,6 +84,7 @@ SAVED_NAMES = {
     "dbcfast.metrics": "DTW Function Hausdorff Mahalanobis Minkowski Correlation Cosine Hamming SquaredEuclidean "
     "ADTW ERP LCSS MSM TWE Frechet Aitchison BrayCurtis Canberra Combined Dice Gower Haversine Jaccard JaroWinkler "
     "NGram Pieces RogersTanimoto RussellRao SokalSneath StandardizedEuclidean Yule",
+    "dbcfast.neighbors": "KNeighborsClassifier NearestNeighbors",
     "dbcfast.prototypes": "Bootstrap CNN Chain ENN EdiCon FCNN FeatSel FukunagaMantock Given Greedy HYB KCentres "
     "KCentresLP LVQ3 LinProg ModeSeek PNN Prototypes RNN Random RandomC Recursive SNN TomekCNN VQ",
     "dbcfast.reduction": "DirectLDA HeteroscedasticLDA PseudoEuclidean",

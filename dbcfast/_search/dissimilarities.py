@@ -1,5 +1,7 @@
 """The lazy matrix with its searches, and the choice of a route for each."""
 
+from typing import Any
+
 import numpy as np
 
 from .._base import Array
@@ -39,7 +41,7 @@ class Dissimilarities(LazyMatrix):
             return by_index(self, k, excluded, half) or by_half_scan(self, k)
         return by_route(self, k, excluded)
 
-    def within(self, radius: float, excluded: Array | None = None, by_value: bool = False) -> list[tuple[Array, ...]]:
+    def within(self, radius: float, excluded: Array | None = None, by_value: bool = False) -> list[tuple[Any, Any, Any]]:
         """The cells of at most `radius`, for one run of rows after another: values, columns, and each row's count.
 
         A row's are in the order of their columns, or of their values.

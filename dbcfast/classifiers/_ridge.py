@@ -82,6 +82,8 @@ class LeaveOneOutRidge(LinearClassifier):
     ['b']
     """
 
+    alpha_: float
+
     def __init__(self, alpha: Any = None, *, penalty: Any = None, class_weight: Any = None) -> None:
         self.alpha = alpha
         self.penalty = penalty

@@ -74,7 +74,7 @@ class SeriesMetric(SequenceMetric):
 
 
 def _steps_of(X: Any) -> Sequence[Any]:
-    shape = getattr(X, "shape", ())
+    shape: Any = getattr(X, "shape", ())
     if len(shape) != 2 or not min(shape) or np.ndim(first_row(X)[0]):
         return ()
     return column_names(X) or range(shape[1])

@@ -8,7 +8,7 @@ from libc.math cimport INFINITY, NAN, fabs, frexp, ldexp, log, pow, sqrt, sqrtf
 from libc.stdint cimport int8_t, int32_t, uint8_t, uint64_t
 from libc.stdlib cimport free, malloc
 from libc.string cimport memcmp, memcpy, memset
-from libcpp.algorithm cimport is_sorted, lower_bound, nth_element, sort, unique
+from libcpp.algorithm cimport is_sorted, lower_bound, nth_element, reverse, sort, unique
 from libcpp.numeric cimport gcd
 from libcpp.utility cimport pair
 from libcpp.vector cimport vector

@@ -147,8 +147,8 @@ cdef void pack(const real* data, Py_ssize_t n_features, Span objects, Py_ssize_t
     for group in range((objects.count + width - 1) // width):
         for i in range(width):
             sources[i] = data + at(objects, min(group * width + i, objects.count - 1)) * n_features
-        # Reading many rows at once defeats the hardware's prefetcher. The next group usually follows in memory.
-        k, ahead = 0, width * n_features * sizeof(real)
+        # Reading many rows at once defeats the hardware's prefetcher. Unless listed, the next group follows in memory.
+        k, ahead = 0, 384 if objects.indices else width * n_features * sizeof(real)
         while k + width <= depth:
             for i in range(width):
                 square[i] = Lanes[real].load(sources[i] + k)

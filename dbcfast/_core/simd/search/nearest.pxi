@@ -9,6 +9,7 @@ cpdef enum Route:
 
 cdef enum:
     PROBE_ROWS = 8
+    SMALL_HEAP = 20
 
 
 ctypedef pair[double, Py_ssize_t] Found
@@ -31,6 +32,20 @@ cdef inline bint comes_before(double value, Py_ssize_t column, double other, Py_
 cdef inline void replace_farthest(
     double* values, Py_ssize_t* columns, Py_ssize_t size, double value, Py_ssize_t column
 ) noexcept nogil:
+    """A small heap is kept in descending order, which costs fewer wrong guesses of branches."""
+    cdef Py_ssize_t hole = 0
+    if size > SMALL_HEAP:
+        sift_down(values, columns, size, value, column)
+        return
+    while hole + 1 < size and comes_before(value, column, values[hole + 1], columns[hole + 1]):
+        values[hole], columns[hole] = values[hole + 1], columns[hole + 1]
+        hole += 1
+    values[hole], columns[hole] = value, column
+
+
+cdef inline void sift_down(
+    double* values, Py_ssize_t* columns, Py_ssize_t size, double value, Py_ssize_t column
+) noexcept nogil:
     cdef Py_ssize_t hole = 0, child = 1
     while child < size:
         if child + 1 < size:
@@ -45,10 +60,14 @@ cdef inline void replace_farthest(
 cdef void sort_heap(double* values, Py_ssize_t* columns, Py_ssize_t size) noexcept nogil:
     cdef double value
     cdef Py_ssize_t last, column
+    if size <= SMALL_HEAP:
+        reverse(values, values + size)
+        reverse(columns, columns + size)
+        return
     for last in range(size - 1, 0, -1):
         value, column = values[last], columns[last]
         values[last], columns[last] = values[0], columns[0]
-        replace_farthest(values, columns, last, value, column)
+        sift_down(values, columns, last, value, column)
 
 
 cdef inline real kth_of_minima(Lanes[real]* minima, int n_registers, Py_ssize_t k) noexcept nogil:

@@ -160,7 +160,7 @@ cdef class Screen(Index):
         cdef Py_ssize_t objects[64]
         cdef double values[64]
         cdef Py_ssize_t i, n, count = candidates.size(), n_measured = 0
-        cdef Py_ssize_t most = LANE_BYTES // (4 if source.single else 8)
+        cdef Py_ssize_t most, width = LANE_BYTES // (4 if source.single else 8)
         cdef Candidate* left = candidates.data()
         while True:
             n = 0
@@ -171,10 +171,10 @@ cdef class Screen(Index):
             if count == 0:
                 break
             # The first round fills the heap, which tells most about the bound. The second takes all that is left.
-            n = count if n_measured or not sieve.finds.k else min(count, round_up(sieve.finds.k + 2, most))
+            n = count if n_measured or not sieve.finds.k else min(count, round_up(sieve.finds.k + 2, width))
             if n < count:
                 nth_element(left, left + n, left + count)
-            count, n_measured = count - n, n_measured + round_up(n, most)
+            count, n_measured = count - n, n_measured + round_up(n, width)
             while n:
                 most = min(n, 64)
                 for i in range(most):

@@ -305,9 +305,10 @@ cdef inline Py_ssize_t visit_leaf(
     hits &= (1ULL << count) - 1
     while hits:
         j, hits = lowest_bit(hits), hits & (hits - 1)
-        if cells[j] > limit[0]:
+        position = tree.positions[first + j]
+        if cells[j] > limit[0] or finds.values[0] == 0 and finds.first_column + position > finds.columns[0]:
             continue
-        position, value, n_looked = tree.positions[first + j], cell_value(term, source, cells[j]), n_looked + 1
+        value, n_looked = cell_value(term, source, cells[j]), n_looked + 1
         if source.norm.rooted and not is_trusted(term, source, cells[j]):
             value = careful_value(source, x, <const real*>source.column_data + tree.objects[position] * d)
         if admit(finds, value, position):
@@ -395,6 +396,8 @@ cdef inline double cell_value(Term term, Norms source, real total) noexcept nogi
 
 
 cdef double careful_value(Norms source, const real* x, const real* z) noexcept nogil:
+    if memcmp(x, z, source.n_features * sizeof(real)) == 0:
+        return 0
     cdef real value = careful_norm(x, z, <const real*>source.norm.weights, source.n_features, source.norm.p)
     if source.arcs:
         chords_to_arcs(&value, 1)
