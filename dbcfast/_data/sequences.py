@@ -1,7 +1,7 @@
 """Objects that are arrays: series, point sets and masks. They stay in the user's layout until they are measured."""
 
 import reprlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from typing import Any, ClassVar
 
 import numpy as np
@@ -165,21 +165,14 @@ class Series(Sequences):
             super()._check_shapes(objects, name)
 
     @staticmethod
-    def layout(sides: Sequence[Array], channels_first: bool | None, metric: str) -> tuple[bool, int]:
+    def layout(sides: Iterable[Array], channels_first: bool | None, metric: str) -> tuple[bool, int]:
         """Whether channels come first, and their number. Errors advise a parameter of the class named `metric`."""
         shapes = {item.shape for side in sides for item in side}
         heights, widths = ({shape[axis] for shape in shapes} for axis in (0, 1))
         if widths == {1} or (channels_first is not False and all(1 in shape for shape in shapes)):
             return bool(channels_first), 1
-        if (
-            channels_first is None
-            and len(shapes) == 1
-            and (max(heights) < max(widths) or Series.shorter_axis_is_smoother(sides[0]))
-        ):
-            raise ValueError(
-                f"Each series has shape {shapes.pop()}. If that is (channels, length), use "
-                f"{metric}(channels_first=True). If it is (length, channels), use {metric}(channels_first=False)."
-            )
+        if channels_first is None and len(shapes) == 1 and max(heights) < max(widths):
+            raise Series.unclear_layout(shapes.pop(), metric)
         is_first = len(heights) == 1 and len(widths) > 1 if channels_first is None else channels_first
         if channels_first is None and is_first and max(widths) < max(heights):
             raise ValueError(
@@ -191,6 +184,13 @@ class Series(Sequences):
             shape = "(channels, length)" if is_first else "(length, channels)"
             raise ValueError(f"Read as {shape}, some series have {max(counts)} features and some {min(counts)}.")
         return is_first, counts.pop()
+
+    @staticmethod
+    def unclear_layout(shape: tuple[int, ...], metric: str) -> ValueError:
+        return ValueError(
+            f"Each series has shape {shape}. If that is (channels, length), use "
+            f"{metric}(channels_first=True). If it is (length, channels), use {metric}(channels_first=False)."
+        )
 
     @staticmethod
     def shorter_axis_is_smoother(objects: Array) -> bool:

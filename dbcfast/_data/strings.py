@@ -57,7 +57,7 @@ def are_documents(strings: Any) -> bool:
     """Whether they are long enough for their words to say more than their spelling."""
     texts = [text for text in strings[:1000] if isinstance(text, str | bytes)]
     counts = [len(text.split()) + (len(_UNSPACED.findall(text)) if isinstance(text, str) else 0) for text in texts]
-    return bool(np.median(counts) >= _DOCUMENT_WORDS)
+    return bool(np.median(counts or 0) >= _DOCUMENT_WORDS)
 
 
 def is_wrapped_string(item: Any) -> bool:

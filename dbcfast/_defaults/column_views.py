@@ -17,6 +17,7 @@ from .._data.coder import folds_of_levels
 from .._data.effects import N_FOLDS, Effects, unexplained
 from .._data.objects import object_array
 from .._data.sampling import draw, sample_sizes
+from .._data.sequences import Series
 from .._data.table import Table
 from .._data.targets import Targets
 from .._training.moments import ClassMoments
@@ -87,6 +88,13 @@ def _naming_rows(metric: Metric, cells: Array, levels: list[Cell], name: str) ->
         raise
 
 
+def _series_metric(series: Array, settings: TrainingSet) -> Pieces:
+    """A column cannot be told its layout, so where `Pieces` would ask, it is (length, channels)."""
+    (height, width), *others = {item.shape for item in series}
+    is_first = None if others else 2 * height <= width and not Series.shorter_axis_is_smoother(series)
+    return Pieces(channels_first=is_first, n_jobs=settings.n_jobs)
+
+
 def learn_column_view(
     table: Table, targets: Targets, folds: Array, category: Category, settings: TrainingSet
 ) -> ColumnView | None:
@@ -100,8 +108,8 @@ def learn_column_view(
     for size, count in [_WHOLE] if are_series else [_TRIAL, _WHOLE]:
         own = targets.take(filled)
         rows = filled[draw(own.labels, sample_sizes(size, own.class_counts))]
-        metric: Metric = Pieces(n_jobs=settings.n_jobs) if are_series else StringViews(learns=size == _WHOLE[0])
         some = [levels[cell] for cell in cells[rows]]
+        metric: Metric = _series_metric(_objects(some), settings) if are_series else StringViews(size == _WHOLE[0])
         with _naming_rows(metric, cells, levels, name):
             metric, (objects,) = metric._read_together({name: _objects(some)})
         data = TrainingSet.of_objects(

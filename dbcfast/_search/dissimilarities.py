@@ -41,7 +41,9 @@ class Dissimilarities(LazyMatrix):
             return by_index(self, k, excluded, half) or by_half_scan(self, k)
         return by_route(self, k, excluded)
 
-    def within(self, radius: float, excluded: Array | None = None, by_value: bool = False) -> list[tuple[Any, Any, Any]]:
+    def within(
+        self, radius: float, excluded: Array | None = None, by_value: bool = False
+    ) -> list[tuple[Any, Any, Any]]:
         """The cells of at most `radius`, for one run of rows after another: values, columns, and each row's count.
 
         A row's are in the order of their columns, or of their values.

@@ -10,7 +10,7 @@ import numpy as np
 from sklearn.utils import check_random_state
 
 from .._base import Array
-from .._base.memory import working_bytes
+from .._base.memory import row_blocks, working_bytes
 from .._base.progress import Step, progress
 from .._core.threads import check_n_jobs
 from .._data.dense import as_matrix
@@ -285,10 +285,19 @@ class TrainingSet:
             return self.dissimilarities.subset(None, indices)
         if indices is not None and np.array_equal(indices, np.arange(len(self))):
             return view.metric.bind(self.objects, self.objects, self.labels, self.n_jobs)
-        return view.measure(self.collection, self.n_jobs)
+        if len(blocks := row_blocks(len(self), view.reference.row_bytes)) == 1:
+            return view.measure(self.collection, self.n_jobs)
+        # What the metric derives from an object can be far larger than its row of the matrix.
+        parts = [view.measure(self.collection.take(rows), self.n_jobs).fill() for rows in blocks]
+        return Dissimilarities.of_table(np.concatenate(parts), self.n_jobs)
+
+    @staticmethod
+    def _room_for_cells(view: View) -> int:
+        """Cells that are measured in blocks are copied twice, and only one model reads them."""
+        return working_bytes() // (8 if view.reference.row_bytes else 1)
 
     def batches(self, view: View) -> LocalBatches:
-        if not view.metric.costly or 8 * len(self) * len(view) > working_bytes():
+        if not view.metric.costly or 8 * len(self) * len(view) > self._room_for_cells(view):
             return LocalBatches.of_objects(view, self.collection, self.targets, self.n_jobs, self.verbose)
         if self.measured is None or self.measured[0] is not view.prototypes:
             self.measured = view.prototypes, Dissimilarities.of_table(self.matrix(view).fill(), self.n_jobs)

@@ -83,9 +83,11 @@ class Pieces(SeriesMetric):
 
     def _channels_first(self, sides: list[Array]) -> bool | None:
         (height, width), *others = {item.shape for side in sides for item in side}
-        if self.channels_first is None and not others and 2 * height <= width:
-            return None if Series.shorter_axis_is_smoother(sides[0]) else True
-        return self.channels_first
+        if self.channels_first is not None or others:
+            return self.channels_first
+        if Series.shorter_axis_is_smoother(sides[0]):
+            raise Series.unclear_layout((height, width), "Pieces")
+        return True if 2 * height <= width else None
 
     def _check_parameters(self, objects: Objects, labels: Array) -> None:
         """`fitted` has."""

@@ -9,6 +9,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
+from sklearn import config_context
 from sklearn.metrics import log_loss
 
 from dbcfast import DissimilarityClassifier, DissimilaritySpace
@@ -270,3 +271,11 @@ def test_a_gap_in_a_frame_of_strings_is_an_empty_string(rng):
 def test_documents_without_spaces_are_not_aligned(rng):
     documents = ["".join(map(chr, row)) for row in rng.integers(0x4E00, 0x4E40, (20, 60))]
     assert DissimilarityClassifier().fit(documents, np.arange(20) % 2).metric_.names_ == ["ngram"]
+
+
+def test_many_series_are_never_described_all_at_once(rng, monkeypatch):
+    counts, features = [], Pieces.features
+    monkeypatch.setattr(Pieces, "features", lambda self, X, n_jobs: counts.append(len(X)) or features(self, X, n_jobs))
+    with config_context(working_memory=16):
+        DissimilarityClassifier("series", 40).fit(*bumps(rng, 3000)[:2])
+    assert max(counts) < 1500
