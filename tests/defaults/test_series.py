@@ -277,5 +277,5 @@ def test_many_series_are_never_described_all_at_once(rng, monkeypatch):
     counts, features = [], Pieces.features
     monkeypatch.setattr(Pieces, "features", lambda self, X, n_jobs: counts.append(len(X)) or features(self, X, n_jobs))
     with config_context(working_memory=16):
-        DissimilarityClassifier("series", 40).fit(*bumps(rng, 3000)[:2])
+        DissimilarityClassifier("series", 400).fit(*bumps(rng, 3000)[:2])
     assert max(counts) < 1500
