@@ -14,7 +14,7 @@ from ._base.memory import row_blocks
 from ._base.model import atomic_fit
 from ._base.parameters import check_choice, check_count
 from ._data.objects import Objects, object_array
-from ._data.targets import TargetReader
+from ._data.targets import encode_labels
 from ._defaults.policies import all_objects
 from ._estimators.base import PrototypeEstimator
 from ._search.dissimilarities import Dissimilarities
@@ -41,19 +41,19 @@ class _Neighbors(PrototypeEstimator):
         keywords |= self.metric_params or {}
         return with_keywords(self.metric, keywords) if keywords else self.metric
 
-    def _index(self, X: Any, y: Any) -> TrainingSet:
+    def _index(self, X: Any) -> None:
+        """No label shapes the metric, so that it is that of `pairwise`."""
         check_choice(self.algorithm, "algorithm", ("auto", "ball_tree", "kd_tree", "brute"))
         k = check_count(self.n_neighbors, "n_neighbors")
-        data = TrainingSet.from_input(X, y, self._metric(), TargetReader(), random_state=0, n_jobs=self.n_jobs)
+        data = TrainingSet.from_input(X, None, self._metric(), random_state=0, n_jobs=self.n_jobs)
         data.record_schema(self, X)
         self.view_, self.n_samples_fit_ = View(data.metric, all_objects(data)), len(data)
-        self.prototype_labels_ = self.view_.prototypes.label_names(data.classes)
+        self.prototype_labels_ = None
         # A given matrix's prototypes are only the numbers of its columns.
         self._matrix_ = data.objects.copy() if data.collection.is_pairwise else None
         if not data.metric.costly and self._matrix_ is None:
             trial = data.collection.take(np.arange(0, len(data), 1 + len(data) // _TRIAL_ROWS))
             self.view_.measure(trial, 1).prepare_search(k + 1)
-        return data
 
     def _first_view(self) -> View:
         return self.view_
@@ -150,7 +150,7 @@ class NearestNeighbors(ClassNamePrefixFeaturesOutMixin, TransformerMixin, _Neigh
     @atomic_fit
     def fit(self, X: Any, y: Any = None) -> Self:
         """Keep a copy of the objects, and index them. y is not used."""
-        self._index(X, None)
+        self._index(X)
         return self
 
     def _within(self, X: Any, radius: float | None, by_value: bool) -> tuple[Array, Array, Array]:
@@ -250,11 +250,10 @@ class KNeighborsClassifier(ClassifierMixin, _Neighbors):
     @atomic_fit
     def fit(self, X: Any, y: Any) -> Self:
         """Keep a copy of the objects and their labels, and index them."""
-        if y is None:
-            raise ValueError("KNeighborsClassifier requires y to be passed, but the target y is None.")
         if not callable(self.weights):
             check_choice(self.weights, "weights", ("uniform", "distance", None))
-        self.classes_: Any = self._index(X, y).classes
+        self._index(X)
+        self.classes_, self._labels_ = encode_labels(y, self.n_samples_fit_, min_classes=1)
         return self
 
     def _vote_weights(self, values: Array) -> Array:
@@ -268,9 +267,8 @@ class KNeighborsClassifier(ClassifierMixin, _Neighbors):
     def predict_proba(self, X: Any) -> Array:
         """Each class's share of the votes. With X=None, each training object is left out of its own."""
         values, rows = self.kneighbors(X)
-        assert self.view_.prototypes.labels is not None
         n, c = len(rows), len(self.classes_)
-        cells = self.view_.prototypes.labels[rows] + c * np.arange(n)[:, None]
+        cells = self._labels_[rows] + c * np.arange(n)[:, None]
         votes = np.bincount(cells.ravel(), self._vote_weights(values).ravel(), n * c).reshape(n, c)
         if not np.all(((totals := votes.sum(axis=1, keepdims=True)) > 0) & (totals < np.inf)):
             raise ValueError("The weights of some object's neighbours are all 0, or are not finite.")

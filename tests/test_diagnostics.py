@@ -91,7 +91,7 @@ def test_impossible_similarities_are_refused():
     [
         (np.ones((2, 3)), "square"),
         ([[0, 1], [np.inf, 0]], "row 1"),
-        (sparse.eye_array(2), "toarray"),
+        (sparse.eye_array(2), "needs every cell"),
         (np.eye(2) * 1j, "Complex"),
         (np.ma.masked_equal(np.eye(2), 0), "masked"),
     ],

@@ -96,7 +96,8 @@ class Origin(Record):
 
     def read(self, X: Any, n_objects: int) -> Array:
         """New rows, or the training matrix again in any of its forms."""
-        if hasattr(X, "condensed_form") or (not sparse.issparse(X) and np.asarray(X).ndim == 1):
+        _refuse_graph(X, "X")
+        if hasattr(X, "condensed_form") or np.asarray(X).ndim == 1:
             if hasattr(X, "condensed_form") or 2 * len(X) == n_objects * (n_objects - 1) != 2 * n_objects:
                 return as_square(X, "X")
             raise ValueError("X needs a row for each new object. Reshape your data if it is one object: X[None].")
@@ -167,8 +168,17 @@ def _blanks(cells: Array) -> Array:
     return (cells == 0) | np.isnan(cells)
 
 
+def _refuse_graph(D: Any, name: str) -> None:
+    if sparse.issparse(D):
+        raise TypeError(
+            f"{name} is sparse, but a given matrix needs every cell, as `pairwise` gives. Do not make a graph of "
+            "neighbours dense: the cells that it lacks would become dissimilarities of 0."
+        )
+
+
 def as_dissimilarities(D: Any, name: str = "D") -> Array:
     """Return a given matrix as clean floats, refusing negative values."""
+    _refuse_graph(D, name)
     matrix = as_matrix(D, name)
     if matrix.min() < 0:
         # Values of 1 - cos may all be small, though they were rounded near 1.
@@ -190,10 +200,11 @@ def no_similarities(matrix: Array, name: str) -> Array:
 
 def read_square(D: Any, name: str = "D", check: Check = no_similarities) -> tuple[Array, Origin]:
     """Objects against themselves: a matrix, a labelled frame, one triangle, or what `pdist` or scikit-bio gives."""
+    _refuse_graph(D, name)
     rows, columns = _labels(row_labels(D)), _labels(column_names(D))
     if hasattr(D, "condensed_form"):
         D, columns = D.data, _labels(list(D.ids))
-    elif not sparse.issparse(D) and (flat := np.asarray(D)).ndim == 1 and flat.size and flat.dtype.kind in "fiu":
+    elif (flat := np.asarray(D)).ndim == 1 and flat.size and flat.dtype.kind in "fiu":
         if not distance.is_valid_y(flat):
             raise ValueError(f"{name} must be square, or hold n (n - 1) / 2 distances as from pdist, not {len(flat)}.")
         D = distance.squareform(flat)

@@ -49,6 +49,9 @@ class Dissimilarities(LazyMatrix):
         A row's are in the order of their columns, or of their values.
         """
         n_rows, parts, start, n_found = self.shape[0], [], 0, 0
+        # In the cells' precision, as NumPy compares them with a Python float.
+        with np.errstate(over="ignore"):
+            radius = float(self.dtype(radius))
         while start < n_rows:
             # The first rows show how much memory the others will take.
             expected = n_found * (n_rows - start) / max(start, 1)

@@ -90,3 +90,20 @@ def test_graphs_serve_other_estimators(rng):
 def test_bad_queries_are_refused(rng, call, message):
     with pytest.raises(ValueError, match=message):
         call(NearestNeighbors().fit(rng.normal(size=(6, 2))))
+
+
+def test_a_float32_distance_at_the_radius_is_within_it():
+    X = np.array([[0], [0.1]], np.float32)
+    assert NearestNeighbors().fit(X).radius_neighbors(X[:1], 0.1)[1][0].tolist() == [0, 1]
+
+
+def test_labels_do_not_shape_the_metric(rng):
+    X, y = rng.normal(size=(60, 3)), np.arange(60) % 2
+    model = KNeighborsClassifier(metric="mahalanobis").fit(X, y)
+    assert_array_equal(model.kneighbors(), nearest(X, k=5, metric="mahalanobis"))
+
+
+def test_a_graph_is_not_a_given_matrix(rng):
+    graph = NearestNeighbors().fit_transform(rng.normal(size=(30, 2)))
+    with pytest.raises(TypeError, match="needs every cell"):
+        KNeighborsClassifier(metric="precomputed").fit(graph, np.arange(30) % 2)
