@@ -32,6 +32,11 @@ class KernelView(NamedTuple):
     penalty: Array
 
 
+def _require_room_for_ridge(count: int) -> None:
+    purpose = f"A ridge regression on {count:,} prototypes"
+    require_memory(_RIDGE_MATRICES * 8.0 * count**2, purpose, "Use fewer prototypes.")
+
+
 def _large_values(block: Array, _: object) -> list[Array]:
     """Each row's median, and a value near its largest. It is a list so that batches add up."""
     return [np.quantile(block[:, :: 1 + block.shape[1] // 256], [0.5, 0.9], axis=1, method="lower").astype(float)]
@@ -39,6 +44,7 @@ def _large_values(block: Array, _: object) -> list[Array]:
 
 def usual_and_ceiling(batches: Batches) -> tuple[float, float]:
     """A usual dissimilarity, and the most that one may count for. A few wild objects change neither."""
+    _require_room_for_ridge(batches.n_columns)
     shares = np.full(len(batches.classes), min(1.0, _SCALE_ROWS / batches.class_counts.sum()))
     middles, larges = np.hstack(batches.total(_large_values, shares))
     if not larges.max() < np.inf:
@@ -67,8 +73,7 @@ def with_each_multiquadric(ridge: LeaveOneOutRidge, view: View, n_rows: int) -> 
 
 
 def multiquadric_view(metric: Metric, prototypes: Prototypes, bluntness: float = SHARP) -> KernelView:
-    purpose = f"A ridge regression on {len(prototypes):,} prototypes"
-    require_memory(_RIDGE_MATRICES * 8.0 * len(prototypes) ** 2, purpose, "Use fewer prototypes.")
+    _require_room_for_ridge(len(prototypes))
     view = View(metric, prototypes, "multiquadric")
     view.width, penalty = width_and_penalty(view.reference.against(prototypes.objects, 1).fill(), bluntness)
     return KernelView(view, penalty)
