@@ -144,7 +144,7 @@ def test_frames_are_checked_and_returned_by_name(reducer):
 @pytest.mark.parametrize(
     ("spoil", "message"),
     [
-        (sparse.csr_array, "toarray"),
+        (sparse.csr_array, "is sparse.*(toarray|needs every cell)"),
         (lambda D: D + 1j, "Complex"),
         (lambda D: np.ma.masked_equal(D, 0), "masked"),
         (lambda D: np.where(np.arange(len(D))[:, None] == 3, np.nan, D), "row 3"),
