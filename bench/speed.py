@@ -59,9 +59,9 @@ def run(level, arguments):
 
 
 def same_comparison(comparisons, row):
-    """The comparison at another level, where a different peer may have been the fastest."""
-    named = [other for other in comparisons if (other["name"], other["target"]) == (row["name"], row["target"])]
-    return next((other for other in named if other["peer"] == row["peer"]), named[0])
+    """The comparison at another level, where another peer may have been the fastest, or the target may differ."""
+    named = [other for other in comparisons if other["name"] == row["name"]]
+    return max(named, key=lambda other: (other["target"] == row["target"], other["peer"] == row["peer"]))
 
 
 def ratio_tables(comparisons, lower):
