@@ -1,17 +1,12 @@
-"""The default classifier against tuned and untuned peers, on tables and on generated noisy sets. One thread.
+"""The default classifier against tuned and untuned peers, on tables and on generated noisy sets. One thread."""
 
-python bench/accuracy.py --data FOLDER [--write]
-"""
-
-import argparse
 import time
 import warnings
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
 from noisy_sets import GENERATORS
-from report import duration, machine, table, times, write_section
+from report import duration, machine, positive, run_parts, table, times
 from sets import load, names
 from sklearn.calibration import CalibratedClassifierCV
 from sklearn.ensemble import HistGradientBoostingClassifier, RandomForestClassifier
@@ -20,14 +15,13 @@ from sklearn.model_selection import GridSearchCV, train_test_split
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
-from threadpoolctl import threadpool_limits
 from tqdm import tqdm
 
 from dbcfast import DissimilarityClassifier
 
-PAGE = Path(__file__).parent.parent / "docs" / "accuracy.md"
 MOST_ROWS = 5000
-NOISY_DRAWS = 10
+# Measured for a target, and left out of the tables.
+VARIANT = "64 prototypes"
 
 
 def models(n_features):
@@ -35,7 +29,7 @@ def models(n_features):
     return {
         "Default": DissimilarityClassifier(n_jobs=1),
         "Searched SVC": GridSearchCV(SVC(), grid, cv=3),
-        "64 prototypes": DissimilarityClassifier(prototypes=64, n_jobs=1),
+        VARIANT: DissimilarityClassifier(prototypes=64, n_jobs=1),
         "SVC()": SVC(),
         "1-NN": KNeighborsClassifier(1),
         "Forest": RandomForestClassifier(random_state=0),
@@ -84,11 +78,13 @@ def by_set(records):
 
 def accuracy_table(results):
     results = pd.concat([results, results.mean().to_frame("**Mean**").T])
+    print(f"Mean accuracy with {VARIANT}: {results.loc['**Mean**', VARIANT]:.1f}", end="\n\n")
+    shown = [label for label in models(1) if label != VARIANT]
     rows = [
         [
             name,
             f"{row['Default'] - row['Searched SVC']:+.1f}",
-            *(f"{row[label]:.1f}" for label in models(1)),
+            *(f"{row[label]:.1f}" for label in shown),
             times(row["Searched SVC fit"] / row["Default fit"]),
             times(row["SVC() predict"] / row["Default predict"]),
         ]
@@ -96,36 +92,8 @@ def accuracy_table(results):
     ]
     behind = (results["Default"] - results["Searched SVC"]).iloc[:-1].round(1).sort_values()
     losses = ", ".join(f"{name} ({gap:+.1f})" for name, gap in behind[behind < 0].items()) or "no set"
-    header = ["Set", "Lead over the search", *models(1), "Fit against the search", "Predict against SVC()"]
+    header = ["Set", "Lead over the search", *shown, "Fit against the search", "Predict against SVC()"]
     return f"{table(header, rows)}\n\nThe default trails the searched SVC on {losses}."
-
-
-def targets_table(results, shuttle):
-    mean, total = results.mean(), results.sum()
-
-    def lead(ours, theirs, target):
-        gap = mean[ours] - mean[theirs]
-        return f"{mean[ours]:.2f}", f"{mean[theirs]:.2f}", f"{gap:+.2f}", f"{target:+}", gap >= target
-
-    def speed(ours, theirs, target):
-        factor = total[theirs] / total[ours]
-        return duration(total[ours]), duration(total[theirs]), times(factor), f"{target}x", factor >= target
-
-    ours, theirs = mean["Our log loss"], mean["SVC's log loss"]
-    rows = {
-        "Mean accuracy against the searched SVC": lead("Default", "Searched SVC", 0.3),
-        "Total time to fit against the search": speed("Default fit", "Searched SVC fit", 10),
-        "Mean accuracy with 64 prototypes against `SVC()`": lead("64 prototypes", "SVC()", 0),
-        "Total time to predict against `SVC()`": speed("Default predict", "SVC() predict", 20),
-        "Mean log loss against a calibrated SVC": (
-            (f"{ours:.3f}", f"{theirs:.3f}", f"{ours - theirs:+.3f}", "at most 0", ours <= theirs)
-        ),
-    }
-    if shuttle:
-        spread, score = f"{min(shuttle):.1f} to {max(shuttle):.1f}", np.mean(shuttle)
-        rows["Balanced accuracy on all of shuttle"] = f"{score:.1f}", "", spread, "80", score >= 80
-    lines = [[name, *cells, "yes" if met else "**no**"] for name, (*cells, met) in rows.items()]
-    return table(["Measure", "Ours", "Theirs", "Result", "Target", "Met"], lines)
 
 
 def balanced_accuracy(X, y, seed):
@@ -133,35 +101,46 @@ def balanced_accuracy(X, y, seed):
     return 100 * balanced_accuracy_score(y_test, DissimilarityClassifier().fit(X_train, y_train).predict(X_test))
 
 
-def main():
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--data", type=Path, required=True, help="a folder of sets, as bench/sets.py describes")
-    parser.add_argument("--seeds", type=int, default=3)
-    parser.add_argument("--write", action="store_true", help=f"put the tables in {PAGE.name}")
-    args = parser.parse_args()
-    sets = {name.removeprefix("tab_"): load(args.data, name) for name in names(args.data, "tab_")}
-    if not sets:
-        parser.error(f"{args.data} holds no tab_ sets.")
-    warnings.filterwarnings("ignore", "The least populated class")
-    seeds = range(args.seeds)
-    with threadpool_limits(1):
-        tables = by_set(measure(name, *halves(*sets[name], s)) for name in tqdm(sets, disable=None) for s in seeds)
-        noisy = by_set(
-            measure(make.__name__.replace("_", " "), *halves(*make(np.random.default_rng([7, draw])), draw))
-            for make in tqdm(GENERATORS, disable=None)
-            for draw in range(NOISY_DRAWS)
-        )
-        shuttle = [balanced_accuracy(*sets["shuttle"], seed) for seed in seeds] if "shuttle" in sets else []
-    sections = {
-        "targets": f"{targets_table(tables, shuttle)}\n\n{len(sets)} sets, {args.seeds} seeds; {machine()}.",
-        "tables": accuracy_table(tables),
-        "noisy": accuracy_table(noisy),
-    }
-    for name, text in sections.items():
-        print(text, end="\n\n")
-        if args.write:
-            write_section(PAGE, name, text)
+def clean_tables(options):
+    sets = {name.removeprefix("tab_"): load(options.data, name) for name in names(options.data, "tab_")}
+    seeds = range(options.seeds)
+    results = by_set(measure(name, *halves(*sets[name], seed)) for name in tqdm(sets, disable=None) for seed in seeds)
+    mean, total = results.mean(), results.sum()
+    ours, theirs = mean["Our log loss"], mean["SVC's log loss"]
+    targets = [
+        ("Accuracy over the searched SVC", mean["Default"] - mean["Searched SVC"], 0.3),
+        ("Times as fast to fit as the search", total["Searched SVC fit"] / total["Default fit"], 10),
+        (f"Accuracy with {VARIANT} over SVC()", mean[VARIANT] - mean["SVC()"], 0),
+        ("Times as fast to predict as SVC()", total["SVC() predict"] / total["Default predict"], 20),
+        ("Less log loss than a calibrated SVC", theirs - ours, 0),
+    ]
+    if "shuttle" in sets:
+        score = np.mean([balanced_accuracy(*sets["shuttle"], seed) for seed in seeds])
+        targets.append(("Balanced accuracy on all of shuttle", score, 80))
+    text = (
+        f"{accuracy_table(results)} In all, it fits in {duration(total['Default fit'])} against the search's "
+        f"{duration(total['Searched SVC fit'])}, and predicts in {duration(total['Default predict'])} against "
+        f"{duration(total['SVC() predict'])} for `SVC()`. Its mean log loss is {ours:.3f}, and a calibrated SVC's "
+        f"{theirs:.3f}.\n\n{len(sets)} sets, {options.seeds} seeds; {machine()}."
+    )
+    return text, targets
 
+
+def noisy_tables(options):
+    results = by_set(
+        measure(make.__name__.replace("_", " "), *halves(*make(np.random.default_rng([7, draw])), draw))
+        for make in tqdm(GENERATORS, disable=None)
+        for draw in range(options.draws)
+    )
+    return accuracy_table(results), []
+
+
+OPTIONS = {
+    "--seeds": {"type": positive, "default": 3, "help": "splits of each table"},
+    "--draws": {"type": positive, "default": 10, "help": "noisy sets of each kind"},
+}
 
 if __name__ == "__main__":
-    main()
+    warnings.filterwarnings("ignore", "The least populated class")
+    parts = {"tables": clean_tables, "noisy": noisy_tables}
+    run_parts(__doc__, parts, "accuracy.md", data="a folder of sets, as bench/sets.py describes", own_options=OPTIONS)

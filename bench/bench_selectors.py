@@ -1,10 +1,12 @@
 """CNN, KCentres, k-means and greedy selection."""
 
+from functools import partial
+
 import numpy as np
-import pytest
-from imblearn.under_sampling import CondensedNearestNeighbour
+from cases import Case, cases, using
 from inputs import labelled, size
-from peers import loops
+from numpy.testing import assert_array_equal
+from peers import plain_selectors as plain
 from scipy.spatial.distance import cdist
 from sklearn.cluster import KMeans
 from sklearn.linear_model import orthogonal_mp_gram
@@ -12,39 +14,48 @@ from sklearn.linear_model import orthogonal_mp_gram
 from dbcfast.prototypes import CNN, VQ, Greedy, KCentres
 
 
-@pytest.mark.parametrize("shape", [(3001, 16, 2), (10_007, 5, 2), (20_011, 16, 10), (10_007, 64, 5)], ids=size)
-def bench_cnn(compare, shape):
-    X, y = labelled(*shape)
-    np.testing.assert_array_equal(CNN().fit(X, y).prototype_indices_, loops.cnn(X, y))
-    peers = {"a Numba loop": lambda: loops.cnn(X, y), "the same with fastmath": lambda: loops.cnn_with_fastmath(X, y)}
+def by_imblearn(samplers, X, y):
+    return samplers.CondensedNearestNeighbour(random_state=0).fit_resample(X, y)
+
+
+@cases(shape=[(3001, 16, 2), (10_007, 5, 2), (20_011, 16, 10), (10_007, 64, 5)])
+def bench_cnn(shape):
+    peers = {
+        "a Numba loop": using("peers.loops", lambda loops, X, y: loops.cnn(X, y)),
+        "a Numba loop with fastmath": using("peers.loops", lambda loops, X, y: loops.cnn_with_fastmath(X, y)),
+    }
     targets = dict.fromkeys(peers, 4)
-    if len(X) < 5000:
-        peers["imbalanced-learn"] = lambda: CondensedNearestNeighbour(random_state=0).fit_resample(X, y)
-        targets["imbalanced-learn"] = 300
-    compare(f"CNN, {size(X.shape)}, {shape[2]} classes", lambda: CNN().fit(X, y), peers, targets)
+    if shape[0] < 5000:
+        peers["imbalanced-learn"], targets["imbalanced-learn"] = using("imblearn.under_sampling", by_imblearn), 300
+    check = {"a Numba loop": lambda fitted, kept: assert_array_equal(fitted.prototype_indices_, kept)}
+    return Case(
+        f"CNN, {size(shape[:2])}, {shape[2]} classes", lambda: labelled(*shape), CNN().fit, peers, targets, check
+    )
 
 
-@pytest.mark.parametrize(("n_classes", "fraction"), [(2, 0.1), (2, 0.001), (26, 0.1)])
-def bench_k_centres(compare, n_classes, fraction):
-    X, y = labelled(20_000, 16, n_classes)
+@cases((2, 0.1), (2, 0.001), (26, 0.1))
+def bench_k_centres(n_classes, fraction):
     name = f"KCentres({fraction}), 20,000 x 16, {n_classes} classes"
-    peers = {"NumPy on full matrices": lambda: loops.k_centres(X, y, fraction)}
-    compare(name, lambda: KCentres(fraction, random_state=0).fit(X, y), peers, 10)
+    peers = {"NumPy on full matrices": partial(plain.k_centres, fraction=fraction)}
+    return Case(name, lambda: labelled(20_000, 16, n_classes), KCentres(fraction, random_state=0).fit, peers, 10)
 
 
-def bench_vq(compare):
-    X, y = labelled(20_000, 16, 2)
-    peers = {"scikit-learn": lambda: [KMeans(250, max_iter=30, random_state=0).fit(X[y == label]) for label in (0, 1)]}
-    compare("VQ(500), 20,000 x 16", lambda: VQ(500, random_state=0).fit(X, y), peers)
+@cases()
+def bench_vq():
+    def by_k_means(X, y):
+        return [KMeans(250, max_iter=30, random_state=0).fit(X[y == label]) for label in (0, 1)]
+
+    peers = {"scikit-learn": by_k_means}
+    return Case("VQ(500), 20,000 x 16", lambda: labelled(20_000, 16, 2), VQ(500, random_state=0).fit, peers)
 
 
-def bench_greedy(compare):
-    X, y = labelled(2000, 16, 2)
-
-    def by_matching_pursuit():
+@cases()
+def bench_greedy():
+    def by_matching_pursuit(X, y):
         D = cdist(X, X)
         D -= D.mean(axis=0)
         D /= np.linalg.norm(D, axis=0)
         return orthogonal_mp_gram(D.T @ D, D.T @ y, n_nonzero_coefs=200)
 
-    compare("Greedy(200), 2,000 x 16", lambda: Greedy(200).fit(X, y), {"scikit-learn's OMP": by_matching_pursuit})
+    peers = {"scikit-learn's OMP": by_matching_pursuit}
+    return Case("Greedy(200), 2,000 x 16", lambda: labelled(2000, 16, 2), Greedy(200).fit, peers)

@@ -1,14 +1,11 @@
 """Time every selector at n and 10 n, and set its growth beside what its docstring allows."""
 
-import argparse
-import os
 import time
 import timeit
-from pathlib import Path
 
 import numpy as np
-from report import duration, machine, table, write_section
-from threadpoolctl import threadpool_limits
+from inputs import overlapping
+from report import duration, machine, run_parts, table
 
 from dbcfast import prototypes as p
 
@@ -57,8 +54,7 @@ CASES = [
 
 def measure(selector, n):
     """CPU seconds and prototypes kept, on two Gaussian classes in 16 dimensions."""
-    y = np.arange(n) % 2
-    X = np.random.default_rng(0).normal(size=(n, 16)) + 0.75 * y[:, None]
+    X, y = overlapping(n, 16)
     if "random_state" in selector.get_params():
         selector.set_params(random_state=0)
     seconds = timeit.timeit(lambda: selector.fit(X, y), timer=time.process_time, number=1)
@@ -67,10 +63,7 @@ def measure(selector, n):
     return seconds, len(selector.prototypes_)
 
 
-def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--write", type=Path, metavar="PAGE", help="also put the table into this docs page")
-    options = parser.parse_args()
+def growth_report(_):
     assert {type(selector).__name__ for selector, _, _ in CASES} == set(p.__all__) - {"Selector"}
     rows, too_steep = [], []
     for selector, n, cost in CASES:
@@ -84,14 +77,12 @@ def main():
             too_steep.append(name)
     text = table(["Selector", "n", "Time at n", "At 10 n", "Growth", "Stated order"], rows)
     text += f"\n\nCPU time on one thread of: {machine()}."
-    print(text)
-    if options.write:
-        write_section(options.write, "growth", text)
     if too_steep:
-        raise SystemExit(f"Growing more than {CACHE_ALLOWANCE} times as fast as stated: {', '.join(too_steep)}")
+        raise SystemExit(
+            f"{text}\n\nGrowing more than {CACHE_ALLOWANCE} times as fast as stated: {', '.join(too_steep)}"
+        )
+    return text, []
 
 
 if __name__ == "__main__":
-    os.environ["OMP_NUM_THREADS"] = "1"
-    with threadpool_limits(1):
-        main()
+    run_parts(__doc__, {"growth": growth_report}, "selectors.md")

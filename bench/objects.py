@@ -1,13 +1,7 @@
-"""Accuracy on objects that are not vectors: the default, 1-NN and a grid-searched SVC on the same dissimilarities.
-
-python bench/objects.py --data FOLDER [--write]
-"""
-
-import argparse
-from pathlib import Path
+"""Accuracy on objects that are not vectors: the default, 1-NN and a grid-searched SVC on the same dissimilarities."""
 
 import numpy as np
-from report import machine, table, write_section
+from report import machine, positive, run_parts, table
 from sets import load, names
 from sklearn.metrics import log_loss
 from sklearn.model_selection import GridSearchCV, train_test_split
@@ -17,7 +11,6 @@ from tqdm import tqdm
 from dbcfast import DissimilarityClassifier, pairwise
 from dbcfast.metrics import Hausdorff
 
-PAGE = Path(__file__).parent.parent / "docs" / "accuracy.md"
 METRICS = {"set": "modified_hausdorff", "bag": Hausdorff("mean"), "str": "levenshtein", "ts": "dtw"}
 PENALTIES = [0.1, 1, 10, 100]
 MOST_OBJECTS = 2000
@@ -57,32 +50,19 @@ def measure(train, test, y_train, y_test):
     return [*(100 * np.mean(predicted == y_test) for predicted in predictions), loss]
 
 
-def main():
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--data", type=Path, required=True, help="a folder of sets, as bench/sets.py describes")
-    parser.add_argument("--splits", type=int, default=10)
-    parser.add_argument("--write", action="store_true", help=f"put the table in {PAGE.name}")
-    args = parser.parse_args()
-    sets = names(args.data, "set_", "bag_", "str_", "ts_", "dis_", "split_")
-    if not sets:
-        parser.error(f"{args.data} holds no sets of objects.")
+def objects(options):
+    sets = names(options.data, "set_", "bag_", "str_", "ts_", "dis_", "split_")
     results = {
-        name: np.mean([measure(*split) for split in splits(args.data, name, args.splits)], axis=0)
+        name: np.mean([measure(*split) for split in splits(options.data, name, options.splits)], axis=0)
         for name in tqdm(sets, disable=None)
     }
     ours, nearest, svc, _ = results["**Mean**"] = np.mean(list(results.values()), axis=0)
     rows = [[name, *(f"{value:.1f}" for value in row[:3]), f"{row[3]:.3f}"] for name, row in results.items()]
-    text = "\n\n".join(
-        [
-            table(["Set", "Default", "1-NN", "Searched SVC", "Default's log loss"], rows),
-            f"The default's lead is {ours - nearest:.2f} points over 1-NN (target: 4) and {ours - svc:.2f} over the "
-            f"searched SVC (target: 0). {args.splits} splits; {machine()}.",
-        ]
-    )
-    print(text)
-    if args.write:
-        write_section(PAGE, "objects", text)
+    header = ["Set", "Default", "1-NN", "Searched SVC", "Default's log loss"]
+    targets = [("Accuracy over 1-NN", ours - nearest, 4), ("Accuracy over the searched SVC", ours - svc, 0)]
+    return f"{table(header, rows)}\n\n{options.splits} splits; {machine()}.", targets
 
 
 if __name__ == "__main__":
-    main()
+    data, own_options = "a folder of sets, as bench/sets.py describes", {"--splits": {"type": positive, "default": 10}}
+    run_parts(__doc__, {"objects": objects}, "accuracy.md", data=data, own_options=own_options)

@@ -1,19 +1,14 @@
 """Time and memory on a million rows, on one thread, and on Dask workers. It takes a few minutes and about 14 GB."""
 
-import argparse
-import os
 import signal
 import threading
 import time
 import timeit
-from concurrent.futures import ProcessPoolExecutor
-from multiprocessing import get_context
-from pathlib import Path
 
 import dask.array as da
 import numpy as np
 from distributed import Client, LocalCluster, wait
-from report import duration, machine, table, watched, write_section
+from report import alone, duration, machine, run_parts, table, watched
 from sklearn.kernel_approximation import Nystroem
 from sklearn.linear_model import RidgeClassifier
 from sklearn.pipeline import make_pipeline
@@ -21,7 +16,6 @@ from sklearn.pipeline import make_pipeline
 from dbcfast import DissimilarityClassifier, nearest, pairwise
 from dbcfast.prototypes import CNN, EdiCon, KCentres, Recursive
 
-PAGE = Path(__file__).parents[1] / "docs" / "scale.md"
 CLASSIFIERS = {
     "default": lambda: DissimilarityClassifier(prototypes=500),
     "Euclidean": lambda: DissimilarityClassifier("euclidean", 500),
@@ -103,52 +97,52 @@ def interrupt():
     return max(waits)
 
 
-def alone(function, *arguments):
-    """Run in a new process, so that no measurement inherits another's memory."""
-    with ProcessPoolExecutor(1, get_context("spawn")) as pool:
-        return pool.submit(function, *arguments).result()
-
-
-def classifier_report():
+def classifier_report(_):
     results = {(name, n): alone(classify, name, n) for name in CLASSIFIERS for n in (100_000, 1_000_000)}
     lines = [
         [name, f"{n:,}", duration(fit), duration(predict), f"{memory:,.0f} MiB", f"{accuracy:.2%}"]
         for (name, n), (fit, predict, memory, accuracy) in results.items()
     ]
     growth = {name: sum(results[name, 1_000_000][:2]) / sum(results[name, 100_000][:2]) for name in CLASSIFIERS}
-    return (
+    text = (
         table(["500 prototypes", "Rows", "Fit", "Predict", "Memory", "Accuracy"], lines)
         + "\n\nTen times the rows take "
         + ", ".join(f"{factor:.1f} times as long ({name})" for name, factor in growth.items())
-        + ". The targets are 12 times and 600 MiB."
+        + "."
     )
+    targets = []
+    for name in ("default", "Euclidean"):
+        targets.append((f"12 times over our growth, {name}", 12 / growth[name], 1))
+        targets.append((f"600 MiB over ours, {name}", 600 / results[name, 1_000_000][2], 1))
+    return text, targets
 
 
-def selector_report():
+def selector_report(_):
     lines = []
     for name in SELECTORS:
         n = 200_000 if "KCentres" in name else 1_000_000
         seconds, memory, kept, accuracy = alone(select, name, n)
         lines.append([f"`{name}`", f"{n:,}", duration(seconds), f"{memory:,.0f} MiB", f"{kept:,}", f"{accuracy:.2%}"])
-    return table(["Selector", "Rows", "Time", "Memory", "Kept", "1-NN accuracy"], lines)
+    return table(["Selector", "Rows", "Time", "Memory", "Kept", "1-NN accuracy"], lines), []
 
 
-def dask_report():
+def dask_report(_):
     results = {n_workers: distribute(n_workers, 1_000_000) for n_workers in (1, 2)}
     lines = [[n, duration(fit), duration(predict), f"{score:.2%}"] for n, (fit, predict, score) in results.items()]
     fitting, predicting = (results[1][step] / results[2][step] for step in (0, 1))
-    return (
+    text = (
         table(["Workers", "Fit", "Predict", "Accuracy"], lines)
-        + f"\n\nTwo workers fit {fitting:.2f} and predict {predicting:.2f} times as fast as one. The target is 1.5."
+        + f"\n\nTwo workers fit {fitting:.2f} and predict {predicting:.2f} times as fast as one."
     )
+    return text, [("Two workers over one, fit", fitting, 1.5), ("Two workers over one, predict", predicting, 1.5)]
 
 
-def interrupt_report():
-    return f"The longest of 15 waits for Ctrl-C, in five long calls, was {duration(alone(interrupt))}."
+def interrupt_report(_):
+    return f"The longest of 15 waits for Ctrl-C, in five long calls, was {duration(alone(interrupt))}.", []
 
 
 REPORTS = {
-    "machine": lambda: f"Measured on: {machine('dask')}.",
+    "machine": lambda _: (f"Measured on: {machine('dask')}.", []),
     "classifiers": classifier_report,
     "selectors": selector_report,
     "dask": dask_report,
@@ -156,12 +150,4 @@ REPORTS = {
 }
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--only", nargs="+", choices=REPORTS, default=REPORTS)
-    parser.add_argument("--write", action="store_true", help="put the figures into docs/scale.md")
-    options = parser.parse_args()
-    os.environ.update(dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1"))
-    for part in options.only:
-        print(text := REPORTS[part](), end="\n\n", flush=True)
-        if options.write:
-            write_section(PAGE, part, text)
+    run_parts(__doc__, REPORTS, "scale.md")

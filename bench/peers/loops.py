@@ -1,8 +1,7 @@
-"""What a careful user would write in Numba or NumPy where no library has the method."""
+"""What a careful user would write in Numba where no library has the method."""
 
 import numba
 import numpy as np
-from scipy.spatial.distance import cdist
 
 
 @numba.njit(inline="always")
@@ -63,23 +62,21 @@ def cnn(X, y):
 cnn_with_fastmath = numba.njit(fastmath=True)(cnn.py_func)
 
 
-def k_centres(X, y, fraction):
-    """KCentres from a farthest-first start, on each class's full matrix."""
-    kept = []
-    for label in np.unique(y):
-        members = np.flatnonzero(y == label)
-        D = cdist(X[members], X[members])
-        centres, gaps = [0], D[0]
-        while len(centres) < round(fraction * len(members)):
-            centres.append(gaps.argmax())
-            gaps = np.minimum(gaps, D[centres[-1]])
-        moved = True
-        while moved:
-            moved, cells = False, D[centres].argmin(axis=0)
-            for cell, centre in enumerate(centres):
-                inside = np.flatnonzero(cells == cell)
-                radii = D[np.ix_(inside, inside)].max(axis=0)
-                if radii.min() < D[centre, inside].max():
-                    centres[cell], moved = inside[radii.argmin()], True
-        kept.extend(members[centres])
-    return kept
+@numba.njit
+def excess(a, b, n):
+    total = 0.0
+    for k in range(n):
+        total += max(a[k] - b[k], 0.0)
+    return total
+
+
+excess_as_cfunc = numba.cfunc("float64(CPointer(float64), CPointer(float64), intp)")(excess.py_func)
+
+
+@numba.njit
+def excesses(X, Y):
+    out = np.empty((len(X), len(Y)))
+    for i in range(len(X)):
+        for j in range(len(Y)):
+            out[i, j] = excess(X[i], Y[j], X.shape[1])
+    return out

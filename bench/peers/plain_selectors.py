@@ -1,10 +1,9 @@
-"""The selectors as one would write them in NumPy on the full matrix, or in Numba where the loop is serial."""
+"""The selectors as one would write them in NumPy on the full matrix."""
 
-import numba
 import numpy as np
+from scipy.spatial.distance import cdist
 from sklearn.metrics import euclidean_distances
 from sklearn.neighbors import NearestNeighbors
-from sklearn.svm import SVC
 
 
 def classes(y):
@@ -25,7 +24,7 @@ def fcnn(X, y):
     return kept
 
 
-def _condense(D, y, tomek=False):
+def condense(D, y, tomek=False):
     kept, is_free = [0], np.arange(len(y)) > 0
     gaps, owners, x = D[0].copy(), np.zeros(len(y), int), 0
     while len(wrong := np.flatnonzero((y[owners] != y) & is_free)):
@@ -40,33 +39,12 @@ def _condense(D, y, tomek=False):
 
 
 def tomek_first(X, y):
-    return _condense(euclidean_distances(X), y, tomek=True)[0]
-
-
-@numba.njit
-def _border(squares, y):
-    on_border = np.zeros(len(y), np.bool_)
-    for a in range(len(y)):
-        order = np.argsort(squares[a])[1:]
-        for rank, b in enumerate(order):
-            if y[b] != y[a] and not on_border[a]:
-                for c in order[:rank]:
-                    if squares[a, c] + squares[c, b] < squares[a, b]:
-                        break
-                else:
-                    on_border[a] = True
-    return np.flatnonzero(on_border)
-
-
-def tomek_second(X, y):
-    squares = euclidean_distances(X, squared=True)
-    border = _border(squares, y)
-    return border[_condense(squares[np.ix_(border, border)], y[border])[0]]
+    return condense(euclidean_distances(X), y, tomek=True)[0]
 
 
 def rnn(X, y):
     D = euclidean_distances(X)
-    kept, owners = _condense(D, y)
+    kept, owners = condense(D, y)
     size = 0
     while size != len(kept):
         size = len(kept)
@@ -141,31 +119,22 @@ def bootstrap(X, y, share, k=3):
     return np.concatenate(mixes)
 
 
-@numba.njit(fastmath=True)
-def _lvq3_steps(X, y, Z, labels, order):
-    for step, i in enumerate(order):
-        first, second, least, next_least = 0, 0, 1e300, 1e300
-        for j in range(len(Z)):
-            square = 0.0
-            for f in range(X.shape[1]):
-                square += (X[i, f] - Z[j, f]) ** 2
-            if square < least:
-                first, second, least, next_least = j, first, square, least
-            elif square < next_least:
-                second, next_least = j, square
-        rate, n_right = 0.05 * (1 - step / len(order)), int(labels[first] == y[i]) + int(labels[second] == y[i])
-        if n_right == 2 or (n_right == 1 and least > (0.7 / 1.3) ** 2 * next_least):
-            for j in (first, second):
-                factor = 0.1 * rate if n_right == 2 else rate if labels[j] == y[i] else -rate
-                for f in range(X.shape[1]):
-                    Z[j, f] += factor * (X[i, f] - Z[j, f])
-    return Z
-
-
-def lvq3(X, y, start):
-    rng = np.random.default_rng(0)
-    return _lvq3_steps(X, y, X[start], y[start], np.concatenate([rng.permutation(len(y)) for _ in range(10)]))
-
-
-def hyb(X, y):
-    return lvq3(X, y, SVC(kernel="linear", C=10, max_iter=100_000).fit(X, y).support_)
+def k_centres(X, y, fraction):
+    """KCentres from a farthest-first start, on each class's full matrix."""
+    kept = []
+    for members in classes(y):
+        D = cdist(X[members], X[members])
+        centres, gaps = [0], D[0]
+        while len(centres) < round(fraction * len(members)):
+            centres.append(gaps.argmax())
+            gaps = np.minimum(gaps, D[centres[-1]])
+        moved = True
+        while moved:
+            moved, cells = False, D[centres].argmin(axis=0)
+            for cell, centre in enumerate(centres):
+                inside = np.flatnonzero(cells == cell)
+                radii = D[np.ix_(inside, inside)].max(axis=0)
+                if radii.min() < D[centre, inside].max():
+                    centres[cell], moved = inside[radii.argmin()], True
+        kept.extend(members[centres])
+    return kept

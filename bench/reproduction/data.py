@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 import sets
-from PIL import Image
+from report import Unavailable
 from sklearn.datasets import fetch_olivetti_faces, fetch_openml, load_iris
 from sklearn.preprocessing import scale
 
@@ -35,17 +35,20 @@ OPENML = {
 ADULT4_SIZES = (7924, 412)
 
 
-def load(name: str, folder: Path | None) -> Callable[[int], Data]:
+def load(name: str, folder: Path | None, fetch: bool) -> Callable[[int], Data]:
     """Return a function from a seed to the set. Only the generated sets change with the seed."""
     if name in GENERATED:
         return lambda seed: GENERATED[name](random_state=seed)
     if name == "Iris2":
         X, y = load_iris(return_X_y=True)
         X, y = X[y > 0], y[y > 0]
-    elif folder is None:
-        X, y = _fetch(name)
+    elif folder or fetch:
+        try:
+            X, y = sets.load(folder, FILES[name]) if folder else _fetch(name)
+        except (OSError, ValueError) as error:
+            raise Unavailable(f"could not get {name}: {error}") from error
     else:
-        X, y = sets.load(folder, FILES[name])
+        raise Unavailable(f"{name} needs --data or --fetch")
     X = np.nan_to_num(X.astype(np.float64))
     return lambda seed: (scale(X) if name == "Adult4" else X, y)
 
@@ -63,25 +66,3 @@ def _fetch(name: str) -> Data:
         rows = np.sort(np.concatenate([rng.permutation(c)[:n] for c, n in zip(classes, ADULT4_SIZES, strict=True)]))
         return X[rows], y[rows]
     return X, y
-
-
-def load_faces(folder: Path, least_images: int) -> Data:
-    """Read one subfolder of images for each person, as grey levels at the size of the first image."""
-    paths = sorted(
-        path
-        for path in folder.glob("*/**/*")
-        if path.suffix.lower() in Image.registered_extensions() and not path.name.startswith(".")
-    )
-    people = np.array([path.relative_to(folder).parts[0] for path in paths])
-    if len(set(people)) < 2:
-        raise ValueError(f"{folder} must hold one subfolder of images for each of at least two people.")
-    for person, count in zip(*np.unique(people, return_counts=True), strict=True):
-        if count < least_images:
-            raise ValueError(f"{folder / person} holds {count} images, but each person needs {least_images}.")
-    images = [_read_grey(path) for path in paths]
-    return np.array([np.ravel(image.resize(images[0].size)) for image in images], np.float64), people
-
-
-def _read_grey(path: Path) -> Image.Image:
-    with Image.open(path) as image:
-        return image.convert("F")

@@ -74,6 +74,7 @@ def tables(sets: Sets, seeds: int) -> Iterator[str]:
 
 
 def claim(sets: Sets, seeds: int) -> Iterator[str]:
+    """The table of every variant, then its means by set."""
     schemes = list(product(CLASSIFIERS, METRICS))
     header = [f"{metric}, {classifier}" for classifier, metric in schemes]
     results = np.array(
@@ -96,4 +97,4 @@ def claim(sets: Sets, seeds: int) -> Iterator[str]:
     by_set = [[name, *map(beside, results["accuracy"][:, :, i].mean(axis=0))] for i, name in enumerate(sets)]
     if "Adult4" in sets:
         by_set.append(["Adult4, balanced", *map(beside, results["balanced"][:, :, list(sets).index("Adult4")].mean(0))])
-    yield titled("The same by set: mean accuracy in % over the six selectors", ["Set", *header], by_set)
+    yield titled("Metric by classifier: mean accuracy in % over the six selectors", ["Set", *header], by_set)
