@@ -9,6 +9,7 @@ from typing import Any, ClassVar, Self, TypeVar, cast
 from sklearn.base import BaseEstimator
 
 from .parameters import is_compiled
+from .progress import progress_bar
 
 # Raise this when fitted attributes change, and migrate the older forms in `Model._migrate`.
 FORMAT_VERSION = 2
@@ -92,14 +93,18 @@ class Model(SharesCompiled):
 
 
 def atomic_fit(fit: Fit) -> Fit:
-    """Make `fit` start from a clean slate, and put the estimator back as it was if it fails or is interrupted."""
+    """Make `fit` start from a clean slate, and put the estimator back as it was if it fails or is interrupted.
+
+    Under `verbose`, the whole of it has one progress bar.
+    """
 
     @functools.wraps(fit)
     def fit_or_restore(self: Any, *args: Any, **kwargs: Any) -> Any:
         before = vars(self)
         try:
             self.__dict__ = {name: value for name, value in before.items() if not name.endswith("_")}
-            result = fit(self, *args, **kwargs)
+            with progress_bar(getattr(self, "verbose", False), "Fitting"):
+                result = fit(self, *args, **kwargs)
             self.format_version_ = FORMAT_VERSION
         except BaseException:
             self.__dict__ = before

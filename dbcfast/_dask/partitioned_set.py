@@ -13,6 +13,7 @@ from dask.delayed import Delayed
 from sklearn.utils import check_random_state
 
 from .._base import Array
+from .._base.progress import stage
 from .._core.threads import check_n_jobs
 from .._data.frame import column_names
 from .._data.objects import Objects
@@ -51,6 +52,7 @@ class PartitionedSet:
     kept: "PartitionedSet | None" = None
 
     @classmethod
+    @stage(0.15, "Reading")
     def from_input(
         cls,
         X: Any,
@@ -63,7 +65,7 @@ class PartitionedSet:
         n_jobs: int | None = None,
         verbose: bool = False,
     ) -> Self:
-        """Count the classes, and fit the metric to a sample. Progress shows on Dask's own dashboard."""
+        """Count the classes, and fit the metric to a sample."""
         check_n_jobs(n_jobs)
         measure = copy.copy(as_metric(metric))
         if measure.kind.is_pairwise:
@@ -130,9 +132,11 @@ class PartitionedSet:
             self, parts=[delayed(_times)(parts[k], factors) for k in filled], counts=counts[filled], kept=None
         )
 
+    @stage(0.3)
     def apply(self, function: Callable[[TrainingSet], Result]) -> Result:
         return self._task(function, delayed(Part.concat)(self.parts)).compute()
 
+    @stage(0.5, "Choosing prototypes")
     def choose(self, selector: Selector) -> Prototypes:
         """Run a selector on each partition, and then on the pool of what they keep."""
         if isinstance(selector, Given):
@@ -187,6 +191,7 @@ class PartitionBatches:
     class_totals: Array
     n_jobs: int
 
+    @stage(0.4, "Training")
     def total(self, summarise: Summarise, shares: Array | None = None) -> Any:
         shared = whole(summarise)
         sums = [delayed(_summarise)(part, self.view, shared, shares, self.n_jobs) for part in self.parts]

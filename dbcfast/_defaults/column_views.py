@@ -11,6 +11,7 @@ import numpy as np
 from .._base import Array
 from .._base.memory import row_blocks
 from .._base.model import Record
+from .._base.progress import stage
 from .._data.categories import Category
 from .._data.cells import GAP, Cell, unpacked_series
 from .._data.coder import folds_of_levels
@@ -48,6 +49,7 @@ class ColumnView(Record):
     means: Array
     effects: Effects
 
+    @stage(0.1)
     def scores(self, cells: Array, levels: list[Cell], training: bool, name: str) -> Array:
         scores, metric = np.zeros((len(levels), len(self.effects.classes))), self.view.metric
         filled = np.unique(cells[_filled_rows(cells, levels, isinstance(metric, Pieces), name)])
@@ -112,11 +114,12 @@ def learn_column_view(
         metric: Metric = _series_metric(_objects(some), settings) if are_series else StringViews(size == _WHOLE[0])
         with _naming_rows(metric, cells, levels, name):
             metric, (objects,) = metric._read_together({name: _objects(some)})
-        data = TrainingSet.of_objects(
-            metric.kind(objects), targets.take(rows), metric, settings.random, settings.n_jobs
-        )
-        policy = SeriesPolicy(count) if are_series else Policy(RandomC(count))
-        found = _cross_fitted(category.column, policy, data, folds_of_levels(some))
+        with stage(0.4 if size == _WHOLE[0] else 0.1, "Learning a column"):
+            data = TrainingSet.of_objects(
+                metric.kind(objects), targets.take(rows), metric, settings.random, settings.n_jobs
+            )
+            policy = SeriesPolicy(count) if are_series else Policy(RandomC(count))
+            found = _cross_fitted(category.column, policy, data, folds_of_levels(some))
         if found is None:
             return None
         column_view, scores = found

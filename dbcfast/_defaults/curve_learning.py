@@ -9,6 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from .._base import Array
+from .._base.progress import progress
 from .._core import kernels
 from .._training.training_set import TrainingSet
 from ..metrics._curved import CITY_BLOCK, Curved
@@ -80,7 +81,7 @@ def learn_rises(lines: Lines, data: TrainingSet) -> Array:
         factors = np.exp(scale + by_column[lines.columns] + by_feature + by_piece.reshape(lines.rises.shape))
         return lines.rises * factors, _FIRST_RIDGE * float(np.exp(ridge[0]))
 
-    for step in range(1, _STEPS + 1):
+    for step in progress(range(1, _STEPS + 1)):
         # The least of these are a draw without replacement, with odds by weight.
         batch = np.argsort(data.random.standard_exponential(len(X)) / weights)[:_BATCH]
         rises, ridge = unpack()

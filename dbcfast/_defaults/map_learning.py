@@ -14,6 +14,7 @@ import numpy as np
 from scipy import optimize
 
 from .._base import Array
+from .._base.progress import counter, progress, stage
 from .._core import kernels
 from .._core.threads import serial_blas
 from .._data.dense import Vectors, float_type
@@ -59,6 +60,7 @@ MOVE = replace(MIX, steps=80, ridge=1e-4)
 
 
 @serial_blas()
+@stage(0.4, "Learning the map")
 def learn_maps(study: Study) -> tuple[LinearMap, list[LinearMap]]:
     """The map, and for each fold that judges the one that was learned without it."""
     if not study.can_learn:
@@ -71,13 +73,15 @@ def learn_maps(study: Study) -> tuple[LinearMap, list[LinearMap]]:
 
 
 @serial_blas()
+@stage(0.9, "Learning the map")
 def learn_space(study: Study, count: int) -> tuple[LinearMap, Prototypes]:
     """The map and a few prototypes, which move with it if held-out rows gain by that."""
     if not study.can_learn:
         scaling = study.scalings[0]
         return scaling, blind_means(study.data, count, 4, coordinates=scaling(study.data.objects))
     scaling, rows, start, errors = _start(study, count)
-    descent, transforms = _best_descent(study, MOVE, rows, start.objects, errors)
+    with stage(0.6):
+        descent, transforms = _best_descent(study, MOVE, rows, start.objects, errors)
     places, linear_map = start.objects, scaling
     if transforms and descent is MOVE:
         transform, places = _descend(MOVE, rows, places)
@@ -88,6 +92,7 @@ def learn_space(study: Study, count: int) -> tuple[LinearMap, Prototypes]:
     return linear_map, Prototypes(objects.clip(*scaling.limits).astype(float_type(study.data.objects)), start.labels)
 
 
+@stage(0.15)
 def _start(study: Study, count: int) -> tuple[LinearMap, "_Rows", Prototypes, Array]:
     """The best scaling, the learners and some k-means under it, and each learner's error."""
     data, (scaling, *others) = study.of_leaders(study.learners), study.scalings
@@ -111,7 +116,8 @@ def _best_descent(
 ) -> tuple[Descent, list[Array]]:
     """The descent that gains most, and each fold's map under it. There are none if no descent clearly gains."""
     descents = [WEIGH, descent] if len(errors) < FEW_ROWS else [descent]
-    trials = [_try(each, study, rows, prototypes, errors) for each in study.data.progress(descents, "Learning the map")]
+    steps = [each.steps for each in descents]
+    trials = [_try(each, study, rows, prototypes, errors) for each in progress(descents, costs=steps)]
     (gain, transforms), best = max(zip(trials, descents, strict=True), key=lambda pair: pair[0][0])
     return best, transforms if gain else []
 
@@ -131,7 +137,7 @@ def _clear_gain(gains: Array, standard_errors: float) -> float:
 def _try(descent: Descent, study: Study, rows: "_Rows", prototypes: Array, errors: Array) -> tuple[float, list[Array]]:
     """The descent's clear gain on held-out rows, and the maps that it learned without them."""
     gains, transforms, folds = [], [], study.folds
-    for fold in study.judged_folds:
+    for fold in progress(study.judged_folds):
         seen = rows.subset(np.flatnonzero(folds != fold))
         if descent is MOVE:
             transform, judges = _descend(descent, seen, prototypes)
@@ -180,6 +186,7 @@ class _Rows:
     def mapped(self, transform: Array) -> "_Rows":
         return replace(self, data=replace(self.data, collection=Vectors(_apply(transform, self.X))))
 
+    @stage(0.05)
     def k_means(self, count: int) -> Prototypes:
         return class_means(self.data, class_shares(self.data, count), max_iter=4)
 
@@ -197,11 +204,14 @@ class _Rows:
         return self.weights * squared_errors(scores, targets.labels)
 
 
+@stage(0.9)
 def _descend(descent: Descent, rows: _Rows, prototypes: Array) -> tuple[Array, Array]:
     """The map, scaled to leave the rows a mean square of 1, and the prototypes after the descent's L-BFGS steps."""
     loss = _Loss(descent, rows, prototypes)
     options = {"maxiter": descent.steps, "maxfun": descent.steps + 5, "maxcor": 6}
-    steps = optimize.minimize(loss, np.zeros(loss.ends[-1]), jac=True, method="L-BFGS-B", options=options).x
+    steps = optimize.minimize(
+        loss, np.zeros(loss.ends[-1]), jac=True, method="L-BFGS-B", options=options, callback=counter(descent.steps)
+    ).x
     _, transform, moved = loss.unpack(steps)
     return transform / (np.sqrt(np.mean(_apply(transform, rows.X) ** 2)) or 1), moved
 

@@ -11,6 +11,7 @@ from typing import Self
 import numpy as np
 
 from .._base import Array
+from .._base.progress import stage
 from .._data.dense import as_floats
 from .._data.sampling import apportion
 from .._training.groups import Judges
@@ -37,6 +38,7 @@ def class_shares(data: TrainingSet, count: int, class_counts: Array | None = Non
     return list(zip(data.members(), apportion(count, data.class_counts[present], np.sqrt(sizes)), strict=True))
 
 
+@stage(0.3, "Placing prototypes")
 def blind_means(
     data: TrainingSet, count: int, max_iter: int, weights: Array | None = None, coordinates: Array | None = None
 ) -> Prototypes:
@@ -61,6 +63,7 @@ class Pilot:
     freedom: float
 
     @classmethod
+    @stage(0.06)
     def of(cls, study: Study, view_on: Callable[[Prototypes], KernelView]) -> Self:
         data = study.of_leaders(study.leaders)
         view, penalty = view_on(data.take(data.random.permutation(len(data))[:_PILOT_PROTOTYPES]))
@@ -88,6 +91,7 @@ def count_that_pays(study: Study, pilots: list[Pilot]) -> int:
     return int(np.clip(wanted, _USUAL_PROTOTYPES, _MOST_PROTOTYPES))
 
 
+@stage(0.12, "Placing prototypes")
 def place(study: Study, pilots: list[Pilot], count: int) -> Prototypes:
     """k-means in the pilots' spaces together.
 

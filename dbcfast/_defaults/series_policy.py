@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from sklearn.base import clone
 
+from .._base.progress import stage
 from .._data.objects import object_array
 from .._training.data import TrainingData
 from .._training.view import Prototypes, View
@@ -42,7 +43,8 @@ class SeriesPolicy(Policy):
     def _rivals(self, ridge: LeaveOneOutRidge, view: View, data: TrainingData) -> list[Member]:
         series, metric = view.prototypes.objects, view.metric
         assert isinstance(metric, Pieces)
-        between = metric.bind(series, series, None, metric.n_jobs).fill().astype(np.float64)
+        with stage(0.3 * len(series) / len(data), "Measuring"):
+            between = metric.bind(series, series, None, metric.n_jobs).fill_with_progress().astype(np.float64)
         return [
             Member(view, clone(ridge).set_params(penalty=kernel_penalty(between, _JITTER) if between.any() else None))
         ]

@@ -5,6 +5,7 @@ from functools import partial
 from typing import Any
 
 from .._base import Array
+from .._base.progress import stage
 from .._data.encoder import Encoder
 from .._data.encoding import learn_encoder
 from .._data.table import Table
@@ -59,7 +60,10 @@ class TablePolicy(VectorPolicy):
         assert data.classes is not None
         weights = class_weights(self.class_weight, data.classes, data.class_totals)
         run = partial(_on_study, learn=learn, class_counts=data.class_counts, class_weights=weights)
-        return data.sample(max(least_rows, sample_size(data.n_features))).apply(run)
+        size = max(least_rows, sample_size(data.n_features))
+        # A study's cost is bounded, but training reads every row.
+        with stage(0.9 * min(1, size / len(data)) ** 0.4):
+            return data.sample(size).apply(run)
 
     def _under_metric(self, data: TrainingData) -> TrainingData:
         return data.under_fitted(Mapped(self._with_study(data, learn_maps)[0]))

@@ -6,6 +6,7 @@ import numpy as np
 from scipy import optimize
 
 from .._base import Array
+from .._base.progress import counter, progress, stage
 from .._core.threads import serial_blas
 from .._training.data import TrainingData
 from .._training.training_set import TrainingSet
@@ -27,7 +28,9 @@ def with_learned_weights(data: TrainingData) -> TrainingData:
     if not (isinstance(metric, WeightedSum) and metric.weights is None and len(metric.names_) > 1):
         return data
     learned = copy.copy(metric)
-    learned.weights_ = data.sample(_SLOW_OBJECTS if metric.is_slow else _OBJECTS).apply(_learn)
+    size = _SLOW_OBJECTS if metric.is_slow else _OBJECTS
+    with stage(0.6 * min(1, size / len(data)) ** 2, "Weighing the metrics"):
+        learned.weights_ = data.sample(size).apply(_learn)
     return data.under_fitted(learned)
 
 
@@ -37,7 +40,9 @@ def _learn(sample: TrainingSet) -> Array:
     metric = sample.metric
     assert isinstance(metric, WeightedSum)
     parts = zip(metric.each(sample.objects, sample.labels, sample.n_jobs), metric.scales_, strict=True)
-    stack = np.array([np.minimum(D.fill() / scale, _FARTHEST).astype(np.float32) for D, scale in parts])
+    with stage(0.9 if metric.is_slow else 0.4):
+        scaled = (D.fill_with_progress() / scale for D, scale in progress(parts))
+        stack = np.array([np.minimum(cells, _FARTHEST).astype(np.float32) for cells in scaled])
     stack = (stack + stack.transpose(0, 2, 1)) / 2
     # A copy would give its label away.
     kept = np.flatnonzero(~np.tril(stack.sum(axis=0) == 0, -1).any(axis=1))
@@ -65,7 +70,13 @@ def _learn(sample: TrainingSet) -> Array:
         ridge *= 2
     start, options = np.log(np.append(weights, ridge)), {"maxiter": _STEPS, "maxfun": 2 * _STEPS, "ftol": 1e-4}
     logs = optimize.minimize(
-        posterior, start, jac=True, method="L-BFGS-B", bounds=optimize.Bounds(-9, 7), options=options
+        posterior,
+        start,
+        jac=True,
+        method="L-BFGS-B",
+        bounds=optimize.Bounds(-9, 7),
+        options=options,
+        callback=counter(_STEPS),
     ).x
     weights, ridge = np.exp(logs[:-1]), float(np.exp(logs[-1]))
     limit = error(weights, ridge)[0] * (1 + _NEGLIGIBLE)

@@ -7,6 +7,7 @@ import numpy as np
 
 from .._base import Array
 from .._base.memory import working_bytes
+from .._base.progress import reach
 from .._core import sources
 from .lazy import LazyMatrix
 
@@ -31,6 +32,7 @@ class _Cache:
         self.values, self.known = np.zeros((self.capacity, n), D.dtype), np.zeros((self.capacity, n), bool)
         self.slots = np.arange(n) if self.mirrored else np.full(n, -1)
         self.n_slots = n if self.mirrored else 0
+        self.n_measured = 0
         self.lock = threading.Lock()
 
     def measure(self, rows: Array, columns: Array) -> Array:
@@ -55,4 +57,7 @@ class _Cache:
         with self.lock:
             for place in (cells, cells[::-1]) if self.mirrored else (cells,):
                 self.values[place], self.known[place] = block[:, kept], True
+            self.n_measured += int(missing.sum()) * (1 + self.mirrored)
+        # A selector's compiled loop cannot say how much is left. It is at most the rest, and usually far less.
+        reach(np.sqrt(self.n_measured) / self.D.shape[0])
         return block

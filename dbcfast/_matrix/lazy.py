@@ -8,11 +8,14 @@ import numpy as np
 
 from .._base import Array
 from .._base.memory import require_memory, row_blocks
+from .._base.progress import progress, strips
 from .._core import kernels, sources, sweep
 
 NO_COLUMN = np.iinfo(np.intp).max
 # Copying a cell across the diagonal costs about this much, so cheaper cells are measured twice.
 _MIRROR_NS = 0.6
+# Less work than this is not cut up for a progress bar.
+_STRIP_NS = 1e6
 
 
 class LazyMatrix:
@@ -90,6 +93,21 @@ class LazyMatrix:
             out = empty_matrix(self.shape, np.float32 if source.single else np.float64)
         mirror = self.symmetric and self.rows is self.columns and source.cell_ns > _MIRROR_NS
         sweep.reduce(source, kernels.Fill(out, mirror), self.rows, self.columns, self.n_jobs)
+        return out
+
+    def fill_with_progress(self) -> Array:
+        """`fill`, in strips that move the progress bar if there is one. It measures no more cells."""
+        n_rows, n_columns = self.shape
+        if len(parts := strips(n_rows, n_rows * n_columns * self.source.cell_ns / _STRIP_NS)) == 1:
+            return self.fill()
+        out, mirror = empty_matrix(self.shape, self.dtype), self.symmetric and self.rows is self.columns
+        for rows in progress(parts, costs=[n_columns - mirror * rows.start for rows in parts]):
+            if mirror:
+                later = slice(rows.stop, None)
+                out[rows, rows], out[rows, later] = self.among(rows).fill(), self.subset(rows, later).fill()
+                out[later, rows] = out[rows, later].T
+            else:
+                self.subset(rows).fill(out[rows])
         return out
 
     def blocks(self) -> Iterator[tuple[slice, Array]]:

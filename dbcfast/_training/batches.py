@@ -10,13 +10,14 @@ import numpy as np
 
 from .._base import Array
 from .._base.memory import row_blocks
-from .._base.progress import progress
+from .._base.progress import progress, stage
 from .._data.objects import Objects
 from .._data.sampling import draw
 from .._data.targets import Targets
 from .view import View
 
 Summarise = Callable[[Array, Targets], Any]
+_LATER_BATCHES = 4
 
 
 class Batches(Protocol):
@@ -47,22 +48,19 @@ class LocalBatches:
     targets: Targets
     n_columns: int
     row_bytes: int
-    verbose: bool = False
 
     @classmethod
     def of_rows(cls, X: Array, targets: Targets) -> Self:
         return cls(X.__getitem__, targets, X.shape[1], 8 * X.shape[1])
 
     @classmethod
-    def of_objects(
-        cls, view: View, objects: Objects, targets: Targets, n_jobs: int | None, verbose: bool = False
-    ) -> Self:
+    def of_objects(cls, view: View, objects: Objects, targets: Targets, n_jobs: int | None) -> Self:
         """The objects' features under a view, measured afresh at each pass."""
 
         def read(rows: slice | Array) -> Array:
             return view.features(view.measure(objects.take(rows), n_jobs)).fill()
 
-        return cls(read, targets, len(view), view.row_bytes(objects, len(view)), verbose)
+        return cls(read, targets, len(view), view.row_bytes(objects, len(view)))
 
     @property
     def classes(self) -> Any:
@@ -81,5 +79,7 @@ class LocalBatches:
         if shares is not None and shares.min() < 1:
             kept = draw(self.targets.labels, np.maximum(1, np.rint(self.class_counts * shares)).astype(np.intp))
             parts = [kept[rows] for rows in row_blocks(len(kept), self.row_bytes)]
-        steps = progress(parts, "Training", self.verbose)
-        return functools.reduce(operator.add, (summarise(self.read(rows), self.targets.take(rows)) for rows in steps))
+        # Other passes and a solve may follow, which count for less the more batches there are.
+        with stage(len(parts) / (len(parts) + _LATER_BATCHES), "Training"):
+            sums = (summarise(self.read(rows), self.targets.take(rows)) for rows in progress(parts))
+            return functools.reduce(operator.add, sums)

@@ -11,7 +11,7 @@ from sklearn.utils import check_random_state
 
 from .._base import Array
 from .._base.memory import row_blocks, working_bytes
-from .._base.progress import Step, progress
+from .._base.progress import Step, progress, stage
 from .._core.threads import check_n_jobs
 from .._data.dense import as_matrix
 from .._data.objects import Objects
@@ -171,7 +171,9 @@ class TrainingSet:
         if (n_jobs := getattr(selector, "n_jobs", None)) is not None:
             check_n_jobs(n_jobs)
             own = own.with_settings(n_jobs=n_jobs)
-        chosen = selector.make(own if own.positions is None else own.with_settings(positions=None))
+        # A costly metric's cells are kept, which leaves less for training to do.
+        with stage(0.7 if own.metric.costly else 0.5, "Choosing prototypes"):
+            chosen = selector.make(own if own.positions is None else own.with_settings(positions=None))
         if chosen.indices is None:
             return self._checked(chosen, type(selector).__name__)
         if self.positions is None:
@@ -256,8 +258,8 @@ class TrainingSet:
         return replace(self, parent=(self, None) if self.metric.costly else None, **settings)
 
     def progress(self, steps: Iterable[Step], description: str) -> Iterable[Step]:
-        """The steps, with a progress bar if the user asked for one."""
-        return progress(steps, description, self.verbose)
+        """The steps of a selector's main loop, which move the progress bar if the user asked for one."""
+        return progress(steps, description)
 
     def record_schema(self, model: Any, X: Any) -> None:
         self.collection.record_schema(model, X)
@@ -288,7 +290,7 @@ class TrainingSet:
         if len(blocks := row_blocks(len(self), view.reference.row_bytes)) == 1:
             return view.measure(self.collection, self.n_jobs)
         # What the metric derives from an object can be far larger than its row of the matrix.
-        parts = [view.measure(self.collection.take(rows), self.n_jobs).fill() for rows in blocks]
+        parts = [view.measure(self.collection.take(rows), self.n_jobs).fill() for rows in progress(blocks)]
         return Dissimilarities.of_table(np.concatenate(parts), self.n_jobs)
 
     @staticmethod
@@ -298,10 +300,12 @@ class TrainingSet:
 
     def batches(self, view: View) -> LocalBatches:
         if not view.metric.costly or 8 * len(self) * len(view) > self._room_for_cells(view):
-            return LocalBatches.of_objects(view, self.collection, self.targets, self.n_jobs, self.verbose)
+            return LocalBatches.of_objects(view, self.collection, self.targets, self.n_jobs)
         if self.measured is None or self.measured[0] is not view.prototypes:
-            self.measured = view.prototypes, Dissimilarities.of_table(self.matrix(view).fill(), self.n_jobs)
+            with stage(0.95 if view.metric.is_slow else 0.5, "Measuring"):
+                cells = self.matrix(view).fill_with_progress()
+            self.measured = view.prototypes, Dissimilarities.of_table(cells, self.n_jobs)
         table = self.measured[1]
         return LocalBatches(
-            lambda rows: view.features(table.subset(rows)).fill(), self.targets, len(view), 8 * len(view), self.verbose
+            lambda rows: view.features(table.subset(rows)).fill(), self.targets, len(view), 8 * len(view)
         )

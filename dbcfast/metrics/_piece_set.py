@@ -8,6 +8,7 @@ import numpy as np
 
 from .._base import Array
 from .._base.model import Record
+from .._base.progress import progress, strips
 from .._core import kernels
 
 _WIDTHS = (7, 9, kernels.PIECE_WIDTH)
@@ -17,6 +18,8 @@ _FLAT = 1e-3
 # A piece's reach lies these shares of the way from its least squared distance to some series, to a usual one.
 _REACHES, _PROBES = (0.05, 0.5), 8
 _MOST_FRAME_VALUES = 50_000
+# Fewer series at a time would leave threads idle.
+_STRIP_SERIES = 16
 CHANNEL, ORDER, STEP, WIDTH, IS_NORMALISED = range(5)
 
 
@@ -79,7 +82,8 @@ class PieceSet(Record):
         """Shape (series, 3, pieces): the least distance, its place from 0 to 1, and how often the piece occurs."""
         found = np.empty((len(series), 3, len(self.cuts)), np.float32)
         cuts, frames = np.array(self.cuts[:: kernels.PIECES_ALIKE], np.intp), np.array(self.frames)
-        kernels.match_pieces(series, cuts, frames, self._table, _FLAT, found, n_jobs)
+        for rows in progress(strips(len(series), len(series) / _STRIP_SERIES)):
+            kernels.match_pieces(series[rows], cuts, frames, self._table, _FLAT, found[rows], n_jobs)
         return found[:, :, : self.count]
 
     def in_own_units(self, k: int) -> Array:

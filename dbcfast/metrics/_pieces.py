@@ -11,6 +11,7 @@ from .._base import Array
 from .._base.memory import require_memory, row_blocks
 from .._base.model import State
 from .._base.parameters import check_count
+from .._base.progress import stage
 from .._core import kernels, sources, threads
 from .._core.sweep import Source
 from .._data.objects import Objects, object_array
@@ -112,6 +113,7 @@ class Pieces(SeriesMetric):
         units = channel_frames(self.by_step(objects[:: 1 + len(objects) // 200]))[0, :, 1:]
         return random.normal(size=is_mixed.shape) * is_mixed / units
 
+    @stage(0.05, "Drawing pieces")
     def _with_pieces(self, objects: Array) -> tuple[Self, Array, np.random.RandomState]:
         count = self.DEFAULT_COUNT if self.n_pieces is None else check_count(self.n_pieces, "n_pieces")
         require_memory(40.0 * count * min(len(objects), _ALL_SERIES), f"Learning {count:,} pieces", "Use fewer.")
@@ -132,7 +134,8 @@ class Pieces(SeriesMetric):
         extents = np.array([np.max(np.abs(item - centres) / units) for item in series])
         is_usual = extents <= _WILD * max(1, np.quantile(extents, 0.75, method="lower"))
         usual = slice(None) if is_usual.all() else is_usual
-        *raw, sizes = metric._raw_features(series, self.n_jobs)
+        with stage(0.8 * len(series) / len(objects)):
+            *raw, sizes = metric._raw_features(series, self.n_jobs)
         metric.standards_ = [_standards(features[usual]) for features in raw]
         matches, quantiles = features = metric._standardised(*raw)
         spreads = 2 * matches[usual].var(axis=0).reshape(3, -1).sum(axis=1)
@@ -158,7 +161,8 @@ class Pieces(SeriesMetric):
 
         blocks = [(rows,) for rows in row_blocks(len(series), 400 * self.length_ * len(frame))]
         forms = threads.run_all(quantiles_of, blocks, threads.count(n_jobs))
-        matches = np.ascontiguousarray(self.pieces_.match(series, n_jobs)).reshape(len(series), -1)
+        with stage(0.7, "Matching pieces"):
+            matches = np.ascontiguousarray(self.pieces_.match(series, n_jobs)).reshape(len(series), -1)
         return matches, np.ascontiguousarray(np.block(forms)), [form.shape[1] for form in forms[0]]
 
     def _standardised(self, matches: Array, quantiles: Array) -> tuple[Array, Array]:
@@ -196,6 +200,7 @@ class Pieces(SeriesMetric):
         source = _total(own, own if rows is columns else self.features(columns, n_jobs), rows, columns)
         return Dissimilarities(source, rows is columns, n_jobs)
 
+    @stage(0.2)
     def prepare(self, prototypes: Array, labels: Array | None = None) -> Reference:
         panels = [kernels.Panel(features) for features in self.features(prototypes, self.n_jobs)]
 

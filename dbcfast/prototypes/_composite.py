@@ -161,7 +161,7 @@ def _pool_of_parts(base: Selector, data: TrainingSet, max_size: int) -> Prototyp
 
     def choose(part: int, seed: int) -> Prototypes:
         rows = np.sort(by_class[part::n_parts])
-        subset = data.subset(rows).with_settings(random=np.random.RandomState(seed), verbose=False, positions=rows)
+        subset = data.subset(rows).with_settings(random=np.random.RandomState(seed), positions=rows)
         return choose_in_part(base, subset, len(data))
 
     seeds = data.random.randint(2**31 - 1, size=n_parts)

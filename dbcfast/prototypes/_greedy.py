@@ -5,8 +5,9 @@ from typing import Any
 import numpy as np
 
 from .._base import Array
-from .._base.memory import require_memory
+from .._base.memory import require_memory, row_blocks
 from .._base.parameters import check_count
+from .._base.progress import progress, stage
 from .._training.moments import ClassMoments
 from .._training.training_set import TrainingSet
 from ..metrics import MetricLike
@@ -68,10 +69,12 @@ class Greedy(BudgetSelector):
         size = min(len(data), size if budget <= size else budget * 3 // 2)
         require_memory(24.0 * size * size, f"Greedy selection from {size:,} candidates", "Keep fewer prototypes.")
         pool, rows = data.draw(size), data.draw(5 * size)
-        moments = ClassMoments.total(
-            ClassMoments.of(block, data.targets.take(rows[some]))
-            for some, block in data.dissimilarities.subset(rows, pool).blocks()
-        )
+        D = data.dissimilarities.subset(rows, pool)
+        with stage(0.98 if data.metric.is_slow else 0.8, "Measuring"):
+            moments = ClassMoments.total(
+                ClassMoments.of(D.subset(some).fill_with_progress(), data.targets.take(rows[some]))
+                for some in progress(row_blocks(len(rows), 8 * len(pool)))
+            )
         gram, targets = moments.total_scatter(), moments.label_scatter()
         unexplained = gram.diagonal() * (1 + _RIDGE) + np.finfo(float).tiny
         unexplained_labels = float(moments.weights @ (1 - moments.priors))

@@ -6,6 +6,7 @@ import numpy as np
 
 from .._base import Array
 from .._base.parameters import check_choice, check_count
+from .._base.progress import reach
 from .._core import centres, kernels, threads
 from .._training.training_set import TrainingSet
 from ..metrics import MetricLike
@@ -71,17 +72,21 @@ class KCentres(BudgetSelector):
             loads[loads.argmin()] += cost
         by_class = loads.mean() > 0.85 * loads.max()
 
-        def best_start(members: Array, count: int, starts: list[Array]) -> Array:
+        def best_start(members: Array, count: int, starts: list[Array], share: float) -> Array:
             among, update = D.among(members), kernels.Nearest.__new__(kernels.Nearest)
             n_jobs = 1 if by_class else n_threads
             results = [
                 centres.k_centres(among.source, among.rows, among.columns, seeds, count, update, n_jobs)
                 for seeds in starts
             ]
+            reach(share)
             return members[min(results, key=lambda result: result[1])[0]]
 
         def draw(members: Array, count: int) -> Array:
             return data.random.permutation(len(members))[: 1 if self.init == "farthest" else count].astype(np.intp)
 
-        tasks = [(members, count, [draw(members, count) for _ in range(n_init)]) for members, count in quotas]
+        tasks = [
+            (members, count, [draw(members, count) for _ in range(n_init)], share)
+            for (members, count), share in zip(quotas, np.cumsum(costs) / costs.sum(), strict=True)
+        ]
         return np.concatenate(threads.run_all(best_start, tasks, n_threads if by_class else 1))

@@ -95,7 +95,7 @@ def _commonest(labels: Array, cells: Array) -> Array:
 def _k_means(X: Array, weights: Array, k: int, max_iter: int, data: TrainingSet) -> Array:
     """Each row's cell. A step that would empty a cell is not taken."""
     cells = _seed(X, weights, k, data.random, data.n_jobs)
-    for _ in range(max_iter - 1):
+    for _ in data.progress(range(max_iter - 1), "k-means"):
         centres = _cell_means(X, weights, cells)
         moved = EUCLIDEAN.bind(X, centres, None, data.n_jobs).nearest()[1][:, 0]
         if np.array_equal(moved, cells) or not np.bincount(moved, minlength=centres.shape[0]).all():
