@@ -1,7 +1,7 @@
 """How accuracy and the cost of prediction trade off against the number of prototypes."""
 
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,26 +9,45 @@ import numpy as np
 from sklearn.base import clone
 from sklearn.metrics import check_scoring
 from sklearn.model_selection import check_cv
+from sklearn.pipeline import make_pipeline
 
 from ._base import Array
 from ._base.parameters import check_count
-from ._base.progress import progress
-from ._data.frame import is_frame, rows_of
+from ._base.progress import progress, progress_bar
+from ._base.wrappers import unwrap
+from ._data.frame import rows_of
+from ._data.objects import as_rows, is_lazy
 from ._data.targets import encode_labels
 from ._defaults.choice import classifiers_metric, metric_for
 from ._defaults.policies import is_auto
 from ._estimators.classifier import DissimilarityClassifier
 from .metrics._table import as_metric
-from .metrics._unlearned import Unlearned, Unmeasured
 from .prototypes import Given, Greedy, KCentres, RandomC, Selector
 from .prototypes._budget import BudgetSelector
 
 __all__ = ["PrototypeCurve", "prototype_curve"]
 
+_FORMATS = {"selector": "", "n_prototypes": ".1f", "score": ".4f", "score_std": ".4f", "predict_seconds": ".2e"}
 
-@dataclass
+
+class _Table(dict[str, Array]):
+    """Columns by name, which print side by side."""
+
+    def __repr__(self) -> str:
+        columns: list[list[str]] = []
+        for name, values in self.items():
+            # A selector with many parameters has a name of several lines.
+            cells = [name, *(" ".join(format(value, _FORMATS.get(name, "")).split()) for value in values)]
+            pad, width = str.rjust if columns else str.ljust, max(map(len, cells))
+            columns.append([pad(cell, width) for cell in cells])
+        return "\n".join(map("  ".join, zip(*columns, strict=False)))
+
+
+@dataclass(repr=False)
 class PrototypeCurve:
-    """What `prototype_curve` returns. The last three attributes have shape (selectors, sizes, folds).
+    """What `prototype_curve` returns. Printing it gives its table.
+
+    `n_prototypes`, `scores` and `predict_seconds` have shape (selectors, sizes, folds).
 
     Attributes
     ----------
@@ -55,13 +74,17 @@ class PrototypeCurve:
 
     def table(self) -> dict[str, Array]:
         """One row for each selector and size, with means over the folds. `pandas.DataFrame` takes it as it is."""
-        return {
+        columns = {
             "selector": np.repeat(self.names, len(self.sizes)),
             "n_prototypes": self.n_prototypes.mean(axis=2).ravel(),
             "score": self.scores.mean(axis=2).ravel(),
             "score_std": self.scores.std(axis=2).ravel(),
             "predict_seconds": self.predict_seconds.mean(axis=2).ravel(),
         }
+        return _Table(columns)
+
+    def __repr__(self) -> str:
+        return repr(self.table())
 
 
 def prototype_curve(
@@ -70,7 +93,7 @@ def prototype_curve(
     selectors: Sequence[Any] | Mapping[str, Any] | None = None,
     sizes: Sequence[int] | None = None,
     *,
-    estimator: DissimilarityClassifier | None = None,
+    estimator: Any = None,
     cv: Any = 5,
     groups: Any = None,
     scoring: Any = "accuracy",
@@ -90,12 +113,14 @@ def prototype_curve(
         By default `RandomC`, `KCentres` and `Greedy`.
     sizes : list of int, optional
         By default six, from the number of classes to 256 or the size of a training fold.
-    estimator : DissimilarityClassifier, optional
-        Gives the metric and the classifier. By default Euclidean for vectors and Levenshtein for strings.
+    estimator : DissimilarityClassifier, or a Pipeline or fitted search that ends in one, optional
+        Gives the metric and the classifier. Each fold fits a copy, with a pipeline's earlier steps. Without it, "auto"
+        is `DissimilarityClassifier(prototypes=size)`, and selectors work under Euclidean distance for vectors,
+        Levenshtein for strings, and the default's learned metric for a table with text or gaps.
     cv, groups, scoring
         As for scikit-learn's `cross_val_score`.
     verbose : bool, default=False
-        Show a progress bar.
+        Show one progress bar for all the fits.
 
     Examples
     --------
@@ -104,15 +129,11 @@ def prototype_curve(
     >>> curve.scores.shape, bool(curve.scores[0, 1].mean() > 0.9)
     ((1, 2, 5), True)
     """
-    estimator = DissimilarityClassifier(metric_for("auto", X)) if estimator is None else estimator
-    if not isinstance(estimator, DissimilarityClassifier):
-        raise TypeError(f"estimator must be a DissimilarityClassifier, not {estimator!r}.")
-    metric = as_metric(classifiers_metric(estimator, X))
-    # A raw table goes to the estimator as it is.
-    objects = (Unmeasured() if isinstance(metric, Unlearned) else metric)._read_training(X)[1]
-    objects.require_trainable()
-    classes, codes = encode_labels(y, len(objects))
-    labels, named = classes[codes], _by_name(selectors)
+    named = _by_name(selectors)
+    before, given = unwrap(DissimilarityClassifier() if estimator is None else estimator, DissimilarityClassifier)
+    n_objects, split = _splitter(X, None if before else given)
+    classes, codes = encode_labels(y, n_objects)
+    labels = classes[codes]
     folds = list(check_cv(cv, codes, classifier=True).split(codes, codes, groups))
     if sizes is None:
         largest = min(max(256, 4 * len(classes)), *(len(train) for train, _ in folds))
@@ -120,27 +141,65 @@ def prototype_curve(
     budgets = sorted({check_count(size, "Each of the sizes") for size in sizes}, reverse=True)
     if not budgets:
         raise ValueError("sizes is empty.")
-    scorer = check_scoring(estimator, scoring)
+    for_selectors = _plain_classifier(X) if estimator is None and not all(map(is_auto, named.values())) else given
+    scorer = check_scoring(given, scoring)
     results = np.empty((3, len(named), len(budgets), len(folds)))
-    for fold, (train, test) in enumerate(progress(folds, "Folds", verbose)):
-        training, held_out = objects.among(train).values, objects.among(test, train).values
-        if is_frame(X) and not objects.is_pairwise:
-            training, held_out = rows_of(X, train), rows_of(X, test)
-        for row, selector in enumerate(named.values()):
-            longest = None
-            for column, budget in enumerate(budgets):
-                prototypes = _with_budget(selector, budget) if longest is None else Given(longest[:budget])
-                model = clone(estimator).set_params(prototypes=prototypes).fit(training, labels[train])
-                # A given matrix of which every column is kept has them in order, not in the order chosen.
-                if getattr(selector, "nested", False) and not (objects.is_pairwise and budget >= len(train)):
-                    longest = model.prototype_indices_
-                score = scorer(model, held_out, labels[test])
-                start = time.perf_counter()
-                model.predict(held_out)
-                seconds = (time.perf_counter() - start) / len(test)
-                results[:, row, -1 - column, fold] = len(model.prototypes_), score, seconds
+    with progress_bar(verbose or given.verbose, "Cross-validating"):
+        for fold, (train, test) in enumerate(progress(folds)):
+            training, held_out = split(train, train), split(test, train)
+            for row, selector in enumerate(progress(named.values())):
+                longest = None
+                for column, budget in enumerate(progress(budgets, costs=np.sqrt(budgets).tolist())):
+                    prototypes = _with_budget(selector, budget) if longest is None else Given(longest[:budget])
+                    last = clone(given if is_auto(selector) else for_selectors).set_params(prototypes=prototypes)
+                    model = make_pipeline(*map(clone, before), last) if before else last
+                    model.fit(training, labels[train])
+                    # A given matrix of which every column is kept has them in order, not in the order chosen.
+                    is_whole = last.metric_.kind.is_pairwise and budget >= len(train)
+                    if getattr(selector, "nested", False) and not is_whole:
+                        longest = last.prototype_indices_
+                    score = scorer(model, held_out, labels[test])
+                    start = time.perf_counter()
+                    model.predict(held_out)
+                    seconds = (time.perf_counter() - start) / len(test)
+                    results[:, row, -1 - column, fold] = last.prototypes_.shape[0], score, seconds
     name = scoring if isinstance(scoring, str) else "score"
     return PrototypeCurve(list(named), np.array(budgets[::-1]), results[0].astype(int), results[1], results[2], name)
+
+
+def _splitter(X: Any, reader: DissimilarityClassifier | None) -> tuple[int, Callable[[Array, Array], Any]]:
+    """The number of objects, and what cuts some rows out of X for a model that is trained on some others.
+
+    A `reader` checks all of X first, so that an error names the user's row and not a fold's.
+    """
+    if is_lazy(X):
+        raise TypeError("X is on Dask, but cross-validation needs it in memory. Compute it, or a sample of it, first.")
+    if reader is not None:
+        objects = as_metric(classifiers_metric(reader, X))._read_training(X)[1]
+        objects.require_trainable()
+        if objects.is_pairwise:
+            return len(objects), lambda rows, train: objects.among(rows, train).values
+        return len(objects), lambda rows, _: _as_held(X, rows)
+    return X.shape[0] if hasattr(X, "shape") else len(X), lambda rows, _: _as_held(X, rows)
+
+
+def _as_held(X: Any, rows: Array) -> Any:
+    """Rows in the user's own container, since the default takes the kind of its objects from that."""
+    if isinstance(X, list | tuple):
+        return [X[row] for row in rows]
+    if isinstance(X, np.ndarray):
+        return X[rows]
+    return as_rows(X)[rows] if (framed := rows_of(X, rows)) is None else framed
+
+
+def _plain_classifier(X: Any) -> DissimilarityClassifier:
+    """One that learns no metric, so that selectors are compared alone. A table with text or gaps has no such metric."""
+    metric = metric_for("auto", X)
+    try:
+        as_metric(metric)._read_training(X)
+    except (TypeError, ValueError):
+        return DissimilarityClassifier()
+    return DissimilarityClassifier(metric)
 
 
 def _by_name(selectors: Sequence[Any] | Mapping[str, Any] | None) -> dict[str, Any]:
@@ -153,6 +212,8 @@ def _by_name(selectors: Sequence[Any] | Mapping[str, Any] | None) -> dict[str, A
         if len(set(names)) < len(names):
             raise ValueError(f"Two of the selectors are the same: {names}. Pass a dict to name them.")
         selectors = dict(zip(names, selectors, strict=True))
+    if not selectors:
+        raise ValueError("selectors is empty.")
     for selector in selectors.values():
         if not (isinstance(selector, BudgetSelector) or is_auto(selector)):
             raise TypeError(f"Each selector must take n_prototypes, or be 'auto', but one is {selector!r}.")
