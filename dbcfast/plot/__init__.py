@@ -1,6 +1,7 @@
 """Pictures, in the style of scikit-learn's Display classes. They need matplotlib: install the `plot` extra.
 
 Each class is made by a `from_...` method, which computes and draws. `plot` draws again, and sets `ax_` and `figure_`.
+Wherever an estimator is taken, it may be inside a fitted `Pipeline` or search.
 """
 
 from ._curve import PrototypeCurveDisplay

@@ -5,10 +5,15 @@ from typing import Any, Self
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.ticker import NullFormatter, ScalarFormatter
+from matplotlib.ticker import NullFormatter, StrMethodFormatter
 
+from .._base import Array
 from ..evaluation import PrototypeCurve, prototype_curve
-from ._base import Display, legend
+from ._base import N_COLOURS, Display, as_text, class_styles, legend, size_of
+
+# In points, between the ticks.
+_TICK_GAP = 30
+_MOST_TICKS = 9
 
 
 @dataclass
@@ -26,16 +31,33 @@ class PrototypeCurveDisplay(Display):
         """Draw the curve against the number of "prototypes", or against the "time" to predict one object."""
         if cost not in ("prototypes", "time"):
             raise ValueError(f"cost must be 'prototypes' or 'time', not {cost!r}.")
-        ax, curve = self._axes(ax), self.curve
+        ax, curve = self._axes(ax, self.curve.names), self.curve
         costs = (curve.n_prototypes if cost == "prototypes" else 1e6 * curve.predict_seconds).mean(axis=2)
         self.lines_ = []
-        for x, mean, spread in zip(costs, curve.scores.mean(axis=2), curve.scores.std(axis=2), strict=True):
-            self.lines_ += ax.plot(x, mean, marker="o", markersize=4)
+        # A few curves go on with the colours of the axes, which may hold others already.
+        styles = [(None, "o")] * len(costs) if len(costs) <= N_COLOURS else zip(*class_styles(len(costs)), strict=True)
+        for x, scores, (colour, marker) in zip(costs, curve.scores, styles, strict=True):
+            mean, spread = scores.mean(axis=1), scores.std(axis=1)
+            self.lines_ += ax.plot(x, mean, color=colour, marker=marker, markersize=4)
             ax.fill_between(x, mean - spread, mean + spread, color=self.lines_[-1].get_color(), alpha=0.15, linewidth=0)
         ax.set(xscale="log", ylabel=f"Cross-validated {curve.scoring.replace('_', ' ')}")
         ax.set_xlabel("Prototypes" if cost == "prototypes" else "Microseconds to predict one object")
-        ax.set_xticks(curve.sizes if cost == "prototypes" else np.geomspace(costs.min(), costs.max(), 5).round(2))
-        ax.xaxis.set(major_formatter=ScalarFormatter(), minor_formatter=NullFormatter())
+        as_text([ax.yaxis.label])
+        ax.xaxis.set(major_formatter=StrMethodFormatter("{x:g}"), minor_formatter=NullFormatter())
         ax.grid(alpha=0.3)
-        legend(ax, self.lines_, curve.names, loc="lower right")
+        legend(ax, self.lines_, curve.names, "lower right")
+        if cost == "prototypes":
+            ticks = np.unique(curve.sizes.clip(costs.min().round(), costs.max().round()))
+        else:
+            ticks = np.unique([float(f"{tick:.2g}") for tick in np.geomspace(costs.min(), costs.max(), 5)])
+        ax.set_xticks(_spaced(ticks, max(_TICK_GAP / size_of(ax)[0], 1 / _MOST_TICKS)))
         return self
+
+
+def _spaced(ticks: Array, share: float) -> list[float]:
+    """From the largest down, those that lie this share of a logarithmic axis apart."""
+    kept, factor = [ticks[-1]], (ticks[-1] / ticks[0]) ** share
+    for tick in ticks[-2::-1]:
+        if tick * factor <= kept[-1]:
+            kept.append(tick)
+    return kept[::-1]

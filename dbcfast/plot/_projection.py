@@ -1,51 +1,97 @@
-"""Objects and prototypes, placed in a plane."""
+"""Objects and prototypes as a fitted model sees them, and placed in a plane."""
 
-from typing import Any
+from dataclasses import dataclass
+from typing import Any, Self
 
 import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
 from .._base import Array
+from .._base.wrappers import transformed, unwrap
 from .._data.dense import as_floats
 from .._data.frame import column_names
 from .._data.schema import check_features
+from .._estimators.classifier import DissimilarityClassifier
+from .._estimators.space import DissimilaritySpace
 from .._training.training_set import TrainingSet
-from ..metrics import Mahalanobis, VectorMetric
+from ..metrics import Mahalanobis, Metric, VectorMetric
 from ..metrics._norms import EUCLIDEAN
+from ..metrics._pieces import PieceDistances
 from ..prototypes import Selector
 from ..reduction import PseudoEuclidean
 
 _LANDMARKS = 300
 
 
-def project(estimator: Any, X: Any, y: Any) -> tuple[Array, Array, tuple[str, str]]:
-    """The objects' and the prototypes' coordinates, and the names of the axes."""
-    check_is_fitted(estimator, "prototypes_")
-    if isinstance(estimator, Selector):
-        metric = TrainingSet.from_input(X, y, estimator.input_metric() or "euclidean").metric
-    else:
-        metric = estimator.metric_
-    names = column_names(X)
-    if getattr(estimator, "encoder_", None) is not None:
-        objects, names = estimator.encode(X), names and estimator.encoded_names_.tolist()
-    else:
-        objects = check_features(estimator, X, metric.check) if metric.has_features else metric.check(X, "X")
-    if isinstance(metric, VectorMetric) and isinstance(objects, np.ndarray) and objects.shape[1] == 2:
-        first, second = map(str, names or ["Feature 0", "Feature 1"])
-        return as_floats(objects), estimator.prototypes_, (first, second)
-    if isinstance(metric, Mahalanobis) and not metric.symmetric:
-        # Under class Mahalanobis each class has its own geometry, so no one picture can show it.
-        metric = EUCLIDEAN
-    chosen = np.unique(np.linspace(0, objects.shape[0] - 1, _LANDMARKS).astype(np.intp))
-    landmarks = metric.kind(objects).as_prototypes(chosen)
-    D = metric.bind(objects, landmarks).fill()
-    scaling = PseudoEuclidean(n_components=2).fit(D[chosen])
-    points = _two_columns(scaling.transform(D))
-    if metric.kind.is_pairwise:
-        prototype_points = points[estimator.prototypes_]
-    else:
-        prototype_points = _two_columns(scaling.transform(metric.bind(estimator.prototypes_, landmarks).fill()))
-    return points, prototype_points, ("First principal coordinate", "Second principal coordinate")
+@dataclass
+class Space:
+    """A fitted estimator or selector, its metric, and checked objects with the names of their features."""
+
+    estimator: Any
+    metric: Metric
+    objects: Any
+    names: list[Any] | None
+
+    @classmethod
+    def of(cls, model: Any, X: Any, y: Any) -> Self:
+        """The model may be a pipeline or a search."""
+        before, estimator = unwrap(model, DissimilarityClassifier, DissimilaritySpace, Selector)
+        check_is_fitted(estimator, "prototypes_")
+        X = transformed(X, before)
+        if isinstance(estimator, Selector):
+            metric = TrainingSet.from_input(X, y, estimator.input_metric() or "euclidean").metric
+        else:
+            metric = estimator.metric_
+        if isinstance(metric, PieceDistances):
+            raise ValueError(
+                "This transformer's prototypes are pieces, and it does not compare whole series. "
+                "Draw a DissimilarityClassifier('series') instead."
+            )
+        names = column_names(X)
+        if getattr(estimator, "encoder_", None) is not None:
+            objects, names = estimator.encode(X), names and estimator.encoded_names_.tolist()
+        else:
+            objects = check_features(estimator, X, metric.check) if metric.has_features else metric.check(X, "X")
+        if isinstance(metric, Mahalanobis) and not metric.symmetric:
+            # Under class Mahalanobis each class has its own geometry, so no one picture can show it.
+            metric = EUCLIDEAN
+        return cls(estimator, metric, objects, names)
+
+    def __len__(self) -> int:
+        return self.objects.shape[0]
+
+    def evenly(self, count: int) -> Array:
+        """The rows of so many evenly spaced objects, or of all."""
+        return np.unique(np.linspace(0, len(self) - 1, min(count, len(self))).round().astype(np.intp))
+
+    def among(self, rows: Array) -> Array:
+        """The square matrix of some objects."""
+        objects = self.metric.kind(self.objects)
+        objects.require_trainable()
+        if objects.is_pairwise:
+            return self._measured(objects.among(rows).values, np.arange(len(rows)))
+        some = objects.take(rows).values
+        return self._measured(some, some)
+
+    def in_a_plane(self) -> tuple[Array, Array, tuple[str, str]]:
+        """The objects' and the prototypes' coordinates, and the names of the axes."""
+        metric, objects, prototypes = self.metric, self.objects, self.estimator.prototypes_
+        if isinstance(metric, VectorMetric) and isinstance(objects, np.ndarray) and objects.shape[1] == 2:
+            first, second = map(str, self.names or ["Feature 0", "Feature 1"])
+            return as_floats(objects), prototypes, (first, second)
+        chosen = self.evenly(_LANDMARKS)
+        landmarks = metric.kind(objects).as_prototypes(chosen)
+        D = self._measured(objects, landmarks)
+        scaling = PseudoEuclidean(n_components=2).fit(D[chosen])
+        points = _two_columns(scaling.transform(D))
+        if metric.kind.is_pairwise:
+            prototype_points = points[prototypes]
+        else:
+            prototype_points = _two_columns(scaling.transform(self._measured(prototypes, landmarks)))
+        return points, prototype_points, ("First principal coordinate", "Second principal coordinate")
+
+    def _measured(self, rows: Any, columns: Any) -> Array:
+        return self.metric.bind(rows, columns, None, getattr(self.estimator, "n_jobs", None)).fill()
 
 
 def _two_columns(points: Any) -> Array:

@@ -8,11 +8,24 @@ import pandas as pd
 import pytest
 from matplotlib import pyplot as plt
 from numpy.testing import assert_allclose, assert_array_equal
-from problems import KINDS, problem
+from problems import KINDS, problem, raw_table
 from scipy.spatial.distance import pdist
+from sklearn.base import clone
+from sklearn.linear_model import RidgeClassifier
+from sklearn.model_selection import GridSearchCV
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import FunctionTransformer, StandardScaler
 
 from dbcfast import DissimilarityClassifier, DissimilaritySpace, pairwise
-from dbcfast.plot import DissimilarityMatrixDisplay, PrototypeCurveDisplay, PrototypeDisplay, SpectrumDisplay
+from dbcfast.evaluation import PrototypeCurve
+from dbcfast.plot import (
+    DissimilarityMatrixDisplay,
+    PieceDisplay,
+    PrototypeCurveDisplay,
+    PrototypeDisplay,
+    SpectrumDisplay,
+)
+from dbcfast.plot._base import shortened
 from dbcfast.prototypes import CNN, Greedy, KCentres
 
 matplotlib.use("Agg")
@@ -61,3 +74,98 @@ def test_users_text_stays_text():
     ):
         svg = drawn_text(display)
         assert all(f">{name}<" in svg for name in AWKWARD_NAMES)
+
+
+def legend_of(display):
+    return [text.get_text() for text in display.ax_.get_legend().get_texts()]
+
+
+def test_a_pipeline_or_a_search_is_drawn_as_its_step_sees_the_objects():
+    X, y, _ = problem("vectors")
+    scaled = StandardScaler().fit_transform(X)
+    step = DissimilarityClassifier("euclidean", KCentres(6))
+    expected = PrototypeDisplay.from_estimator(clone(step).fit(scaled, y), scaled, y)
+    pipeline, order = make_pipeline(StandardScaler(), "passthrough", step), np.argsort(y, kind="stable")
+    for model in (
+        pipeline,
+        GridSearchCV(pipeline, {"standardscaler__with_mean": [True]}, cv=2),
+        make_pipeline(StandardScaler(), GridSearchCV(step, {"metric": ["euclidean"]}, cv=2)),
+        make_pipeline(make_pipeline(StandardScaler(), DissimilaritySpace(prototypes=KCentres(6))), RidgeClassifier()),
+    ):
+        model.fit(X, y)
+        assert_allclose(PrototypeDisplay.from_estimator(model, X, y).prototype_points, expected.prototype_points)
+        assert_allclose(DissimilarityMatrixDisplay.from_estimator(model, X, y).matrix, pairwise(scaled[order]))
+        assert np.count_nonzero(SpectrumDisplay.from_estimator(model, X).eigenvalues) == 4
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_a_models_matrix_is_that_of_its_metric(kind):
+    X, y, metric = problem(kind)
+    model = DissimilarityClassifier(metric, 6).fit(X, y)
+    expected = DissimilarityMatrixDisplay.from_matrix(X if kind == "matrix" else pairwise(X, metric=metric), y)
+    assert_allclose(DissimilarityMatrixDisplay.from_estimator(model, X, y).matrix, expected.matrix)
+
+
+def test_models_without_prototypes_are_refused():
+    X, y, _ = problem("vectors")
+    with pytest.raises(TypeError, match="or a Pipeline or a fitted search that holds one"):
+        PrototypeDisplay.from_estimator(make_pipeline(RidgeClassifier()).fit(X, y), X, y)
+    with pytest.raises(ValueError, match="Fit it first"):
+        PrototypeDisplay.from_estimator(GridSearchCV(DissimilarityClassifier(), {}), X, y)
+
+
+def test_the_default_on_a_raw_frame_is_drawn_on_the_callers_axes_alone():
+    X, y = raw_table(120)
+    model = DissimilarityClassifier().fit(X, y)
+    figure, axes = plt.subplots(1, 5)
+    PrototypeDisplay.from_estimator(model, X, y, ax=axes[0])
+    SpectrumDisplay.from_estimator(model, X, ax=axes[1])
+    PrototypeCurveDisplay.from_data(X, y, selectors=["auto"], sizes=[4], cv=2, ax=axes[2])
+    DissimilarityMatrixDisplay.from_estimator(model, X, y, ax=axes[3])
+    assert [ax.get_legend() is not None for ax in axes] == [True, True, True, False, False]
+    assert (figure.legends, axes[4].has_data(), plt.get_fignums()) == ([], False, [figure.number])
+
+
+def test_pieces_name_their_channels_also_through_a_pipeline(rng):
+    y, columns = np.resize(AWKWARD_NAMES[:2], 20), ["_speed $a$", "<b>"]
+    X = [pd.DataFrame(rng.normal(size=(30, 2)) + k % 2, columns=columns) for k in range(20)]
+    model = make_pipeline(FunctionTransformer(list), DissimilarityClassifier("series", 64)).fit(X, y)
+    display = PieceDisplay.from_estimator(model, X[:1], k=4)
+    for match, text in zip(display.explanation.pieces[0], legend_of(display), strict=False):
+        assert f"channel {columns[match.channel]}:" in text
+    assert f"{y[0]} rather than {y[1]}" in drawn_text(display)
+
+
+LONG_NAMES = [f"{'A long head ' * 3}number {k:02d} {'and a long tail ' * 3}"[:80] for k in range(30)]
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("layout", ["own", "constrained", "none"])
+def test_crowded_pictures_stay_within_their_figure_and_tell_all_names_apart(layout, rng):
+    X, y = rng.normal(size=(600, 3)), np.resize(LONG_NAMES, 600)
+    model = DissimilaritySpace(prototypes=500).fit(X, y)
+    counts = np.broadcast_to(np.arange(10, 510, 10)[:, None], (30, 50, 2))
+    curve = PrototypeCurve(LONG_NAMES, counts[0, :, 0], counts, rng.random(counts.shape), counts)
+    for draw in (
+        lambda ax: PrototypeDisplay.from_estimator(model, X, y, ax=ax),
+        lambda ax: DissimilarityMatrixDisplay.from_estimator(model, X, y, ax=ax),
+        PrototypeCurveDisplay(curve).plot,
+    ):
+        ax = draw(None if layout == "own" else plt.subplots(layout=None if layout == "none" else layout)[1]).ax_
+        ax.figure.draw_without_rendering()
+        assert all(ax.figure.bbox.padded(1).contains(*corner) for corner in ax.get_tightbbox().corners())
+        assert ax.bbox.width > 0.3 * ax.figure.bbox.width
+        texts = ax.get_legend().get_texts() if ax.get_legend() else ax.get_yticklabels()
+        for k, text in enumerate(texts[:30]):
+            assert (LONG_NAMES[k] if layout == "own" else f"{k:02d}") in text.get_text()
+        assert len(texts) >= 30
+        for group in (texts, ax.get_xticklabels()):
+            boxes = [text.get_window_extent().padded(-1) for text in group]
+            assert all(box.count_overlaps(boxes) == 1 for box in boxes)
+
+
+def test_shortened_names_stay_distinct():
+    names = ["short", "x" * 80, "x" * 81, *(f"{'h' * 30}{a}{'m' * 30}{b}" for a in "12" for b in "12")]
+    brief = shortened(names, 20)
+    assert (brief[0], len(set(brief))) == ("short", len(names))
+    assert max(map(len, brief)) <= 23
