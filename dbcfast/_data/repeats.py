@@ -12,6 +12,7 @@ from .targets import Targets
 
 _GOLDEN = np.uint64(0x9E3779B97F4A7C15)
 _OFTEN, _FEW_KINDS, _MANY_CONFLICTS = 4, 30, 0.1
+_SOME_ABSENT, _MOSTLY_SHARED = 0.05, 0.7
 
 
 def fingerprints(X: Any) -> Array:
@@ -72,3 +73,18 @@ class Repeats:
         conflicts = np.mean(np.bincount(self.kinds) > 1)
         varies = np.mean((sizes[self.kinds] - typical) ** 2 / typical) > 0.5
         return bool(len(sizes) <= _FEW_KINDS or conflicts > _MANY_CONFLICTS or varies)
+
+    @property
+    def observations(self) -> Array:
+        """`copies`, less those that oversampling made.
+
+        A class that is absent from some kinds of row, and shares its others, would occur just once in many of those.
+        """
+        counts, is_shared = self.copies.copy(), np.bincount(self.kinds) > 1
+        for own in self.targets.members():
+            if len(own) < (1 - _SOME_ABSENT) * len(is_shared) and is_shared[self.kinds[own]].mean() > _MOSTLY_SHARED:
+                absent = 1 - len(own) / len(is_shared)
+                # For Poisson counts with that share of zeros, this share of the others are ones.
+                ones = -absent * np.log(absent) / (1 - absent)
+                counts[own] = np.rint(counts[own] / np.quantile(counts[own], min(ones, 0.6) / 2)).clip(1)
+        return counts

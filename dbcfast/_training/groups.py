@@ -39,6 +39,7 @@ class Groups:
         """`coordinates` are those of `repeats.rows`."""
         targets, copies = repeats.targets, repeats.copies
         if repeats.are_observations:
+            copies = repeats.observations
             return cls(targets, np.arange(len(targets)), targets.row_weights / copies, copies, int(copies.sum()))
         firsts = number_by_first(repeats.kinds)[0]
         numbers = _near_groups(coordinates[firsts], targets.labels[firsts], n_jobs)[repeats.kinds]

@@ -8,6 +8,7 @@ from problems import problem, raw_table
 from sklearn.datasets import load_digits
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import log_loss
+from sklearn.utils import shuffle
 
 from dbcfast import DissimilarityClassifier, pairwise
 from dbcfast._training.interpolation import without_interpolations
@@ -26,8 +27,10 @@ def blobs(rng, n, share=0.5):
     return rng.normal(size=(n, 10)) + 1.2 * np.outer(y, np.arange(10) < 2), y
 
 
-def oversampled(sampler, X, y):
-    return getattr(pytest.importorskip("imblearn.over_sampling"), sampler)(random_state=0).fit_resample(X, y)
+def oversampled(sampler, X, y, shuffled=True):
+    """Shuffled, so that the made rows are not known by their place."""
+    made = getattr(pytest.importorskip("imblearn.over_sampling"), sampler)(random_state=0).fit_resample(X, y)
+    return shuffle(*made, random_state=0) if shuffled else made
 
 
 def excess_loss(rng, model, X, y):
@@ -53,9 +56,10 @@ def test_repeated_rows_do_not_make_it_sure(rng, settings, copies, noise):
 
 @each_setting
 @pytest.mark.parametrize("sampler", ["SMOTE", "RandomOverSampler"])
-def test_nor_does_oversampling(rng, settings, sampler):
-    X, y = oversampled(sampler, *blobs(rng, 1000, share=0.1))
-    assert excess_loss(rng, DissimilarityClassifier(**settings), X, y) < 0.06
+@pytest.mark.parametrize("shuffled", [False, True])
+def test_nor_does_oversampling(rng, settings, sampler, shuffled):
+    draws = [oversampled(sampler, *blobs(rng, 1000, share=0.1), shuffled) for _ in range(3)]
+    assert np.mean([excess_loss(rng, DissimilarityClassifier(**settings), *draw) for draw in draws]) < 0.05
 
 
 @pytest.mark.parametrize("n", [1000, 15_000])
@@ -73,6 +77,39 @@ def test_in_two_columns_smote_is_told_from_a_grid(rng, dtype):
     X = X[:, :2].round(2).astype(dtype)
     assert len(without_interpolations(TrainingSet.from_input(X, y, "euclidean"))) == 3000
     assert 2990 <= len(without_interpolations(TrainingSet.from_input(*oversampled("SMOTE", X, y), "euclidean"))) < 3150
+
+
+def coarse(rng, n, share, n_codes, decimals):
+    """One column that tells, and some of small whole numbers that do not."""
+    y = (rng.random(n) < share).astype(int)
+    X = pd.DataFrame(rng.integers(3, size=(n, n_codes))).add_prefix("code ")
+    return X.assign(x=(rng.normal(size=n) + 1.2 * y).round(decimals)), y
+
+
+@pytest.mark.parametrize(
+    ("sampler", "n_codes", "decimals", "shuffled"),
+    [
+        (None, 0, 1, False),
+        (None, 2, 0, False),
+        ("RandomOverSampler", 2, 0, True),
+        ("SMOTE", 2, 0, False),
+        ("SMOTE", 5, 15, False),
+        ("SMOTE", 5, 2, True),
+        ("SMOTE", 0, 15, True),
+    ],
+)
+def test_coarse_tables_with_noisy_labels_get_honest_probabilities(rng, sampler, n_codes, decimals, shuffled):
+    X, y = coarse(rng, 2000, 0.1 if sampler else 0.5, n_codes, decimals)
+    model = DissimilarityClassifier().fit(*(oversampled(sampler, X, y, shuffled) if sampler else (X, y)))
+    new, labels = coarse(rng, 4000, 0.5, n_codes, decimals)
+    assert log_loss(labels, model.predict_proba(new)) < 0.58
+
+
+@pytest.mark.parametrize("n", [400, 4000])
+def test_a_real_class_of_several_modes_is_kept_whole(rng, n):
+    y = np.arange(n) % 2
+    X = rng.normal(size=(n, 1)) + 6 * (y * rng.integers(3, size=n))[:, None]
+    assert len(without_interpolations(TrainingSet.from_input(X, y, "euclidean"))) == n
 
 
 @pytest.mark.parametrize("count", [50, 200])
