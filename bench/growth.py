@@ -64,7 +64,8 @@ def measure(selector, n):
 
 
 def growth_report(_):
-    assert {type(selector).__name__ for selector, _, _ in CASES} == set(p.__all__) - {"Selector"}
+    every = {name for name in p.__all__ if issubclass(getattr(p, name), p.Selector)} - {"Selector"}
+    assert {type(selector).__name__ for selector, _, _ in CASES} == every
     rows, too_steep = [], []
     for selector, n, cost in CASES:
         name = f"`{selector!r}`"
