@@ -18,8 +18,11 @@ from ._data.given import Origin
 from ._data.ngrams import Vocabulary
 from ._data.objects import Parts
 from ._data.targets import Targets
+from ._data.written import Written
+from ._defaults.bases import KernelPenalty
 from ._defaults.column_views import ColumnView
 from ._defaults.ensemble import Ensemble
+from ._defaults.examples import Examples
 from ._defaults.fusion import Fusion
 from ._defaults.members import Member
 from ._defaults.votes import Votes
@@ -49,6 +52,7 @@ PRIVATE = [ClassMoments, Correlation, Cosine, Hamming, Levenshtein, LinearMap, M
 PRIVATE += [Precomputed, SquaredEuclidean, View, Category, Curved, Effects, Encoder, Ensemble, Fusion, Stream]
 PRIVATE += [Coder, Origin, Targets, ViewRidge, Votes, JensenShannon, Matrices, Mismatch, NanEuclidean]
 PRIVATE += [NormalizedLevenshtein, Parts, SetOverlap, Vocabulary, PieceDistances, PieceSet, StringViews, ColumnView]
+PRIVATE += [Examples, KernelPenalty, Written]
 
 # Format 1 named each class by its file at the time.
 _FORMAT_1 = {

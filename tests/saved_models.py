@@ -108,6 +108,11 @@ def unfitted():
         "neighbours": (NearestNeighbors(metric="cosine"), "named"),
         "voting neighbours": (KNeighborsClassifier(metric="precomputed"), "matrix"),
     }
+    models |= {
+        "examples": (DissimilarityClassifier(), "raw table"),
+        "examples of series": (DissimilarityClassifier("series", 20), "series"),
+        "compact": (DissimilarityClassifier(), "raw table"),
+    }
     for name in SCHEMES:
         models[f"fitted {name}"] = getattr(prototypes, name)(), "named"
     return models
@@ -126,9 +131,14 @@ def readings(model, kind):
     """Its documented attributes and further results, as plain arrays."""
     found = {name: getattr(model, name, None) for name in ATTRIBUTES}
     X, y = data(kind)
+    if hasattr(model, "explain") and model.ensemble_.is_compact:
+        return {name: np.asarray(value) for name, value in found.items() if value is not None}
     if hasattr(model, "explain"):
         why = model.explain(X[:5], 2)
         found |= {name: getattr(why, name) for name in ("nearest", "dissimilarities", "margins", "contributions")}
+        if model.ensemble_.examples is not None:
+            found |= {"novelty": model.novelty(X[:5]), "similar": why.similar_rows}
+            found["by_feature"] = why.by_feature.toarray() if sparse.issparse(why.by_feature) else why.by_feature
     if hasattr(model, "partial_fit") and model.class_weight != "balanced":
         found["regression after partial_fit"] = _regression(copy.deepcopy(model).partial_fit(X[:9], y[:9]))
     return {name: np.asarray(value) for name, value in found.items() if value is not None}
@@ -146,6 +156,8 @@ def _regression(model):
 
 
 def trained(name, model, X, y):
+    if name == "compact":
+        return model.fit(X, y).compact()
     return model.partial_fit(X, y, np.unique(y)) if name == "stream" else model.fit(X, y)
 
 

@@ -79,7 +79,8 @@ SAVED_NAMES = {
     "dbcfast._model": "new_model",
     "dbcfast._saved": "ClassMoments Levenshtein LinearMap Mapped Median Member Precomputed View Category Coder Curved "
     "Effects Encoder Ensemble Fusion Stream Targets Origin ViewRidge Votes JensenShannon Matrices Mismatch "
-    "NanEuclidean NormalizedLevenshtein Parts SetOverlap Vocabulary ColumnView PieceDistances PieceSet StringViews",
+    "NanEuclidean NormalizedLevenshtein Parts SetOverlap Vocabulary ColumnView PieceDistances PieceSet StringViews "
+    "Examples KernelPenalty Written",
     "dbcfast.classifiers": "LeaveOneOutRidge RegularizedLDA RegularizedQDA",
     "dbcfast.metrics": "DTW Function Hausdorff Mahalanobis Minkowski Correlation Cosine Hamming SquaredEuclidean "
     "ADTW ERP LCSS MSM TWE Frechet Aitchison BrayCurtis Canberra Combined Dice Gower Haversine Jaccard JaroWinkler "

@@ -63,7 +63,6 @@ class PartitionedSet:
         sample_weight: Any = None,
         random_state: Any = None,
         n_jobs: int | None = None,
-        verbose: bool = False,
     ) -> Self:
         """Count the classes, and fit the metric to a sample."""
         check_n_jobs(n_jobs)

@@ -18,6 +18,8 @@ from .effects import N_FOLDS, Effects
 from .repeats import fingerprints
 from .table import Table
 
+_LEAST_SCORE = 0.01
+
 
 class ColumnModel(Protocol):
     """A classifier of the text or the series in one column, whose scores become features of the table."""
@@ -84,6 +86,17 @@ class Coder(Record):
         for model in self.models:
             extras.append(model.scores(*table.cells(model.column), folds is not None, table.column(model.column)))
         return np.concatenate([codes, *extras], axis=1) if extras else codes
+
+    def rare_shares(self, rows: Any, scores: Array, shares: Array) -> Any:
+        """The `shares` of some rows' effects, passed on to the rare columns that gave these `scores`."""
+        assert self.rare is not None
+        if self.effects is None or rows is None:
+            return 0
+        part = rare_part(sparse.csr_array(rows), self.rare).tocoo()
+        # Where the columns cancel, the share of a score near 0 is not theirs.
+        slopes = shares * scores / (scores**2 + _LEAST_SCORE**2)
+        values = part.data * np.einsum("ik,ik->i", slopes[part.row], self.effects.weights[part.col])
+        return sparse.csr_array((values, (part.row, self.rare[part.col])), rows.shape)
 
     def _check_dates(self, table: Table) -> None:
         """A number does not say in which unit it counts time."""

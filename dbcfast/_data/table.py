@@ -58,7 +58,7 @@ class Table(Objects):
             else:
                 columns = columns_of(X) if cells is None else ((column, False) for column in cells.T)
                 table = cls._of_columns(columns, X.shape, names, name, read_cell)
-        elif (array := _as_array(X, name)).dtype.kind in "fiub":
+        elif (array := as_array(X, name)).dtype.kind in "fiub":
             table = cls(array)
         else:
             table = cls._of_columns(((column, False) for column in array.T), array.shape, None, name, read_cell)
@@ -188,7 +188,7 @@ def _column(names: list[str] | None, j: int) -> str:
     return f"column {names[j]!r}" if names else f"column {j}"
 
 
-def _as_array(X: Any, name: str) -> Array:
+def as_array(X: Any, name: str) -> Array:
     """Two dimensions, of any type. Masked cells are gaps."""
     if isinstance(X, list | tuple) and len(X) and isinstance(X[0], np.ma.MaskedArray):
         X = np.ma.array(X)

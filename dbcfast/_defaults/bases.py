@@ -1,13 +1,16 @@
 """How the default classifier reads dissimilarities: the radial basis functions among which leave-one-out chooses."""
 
-from dataclasses import replace
-from typing import NamedTuple
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from sklearn.base import clone
 
 from .._base import Array
 from .._base.memory import require_memory
+from .._base.model import Record
+from .._search.dissimilarities import Dissimilarities
 from .._training.batches import Batches
 from .._training.view import Prototypes, View
 from ..classifiers import LeaveOneOutRidge
@@ -25,8 +28,31 @@ _RIDGE_MATRICES = 8
 _WIDENING = 1.3
 
 
+@dataclass
+class KernelPenalty(Record):
+    """A view's penalty matrix, as an array that is derived again rather than saved."""
+
+    view: View
+
+    @classmethod
+    def known(cls, view: View, matrix: Array) -> Self:
+        penalty = cls(view)
+        penalty.matrix = matrix
+        return penalty
+
+    @cached_property
+    def matrix(self) -> Array:
+        return penalty_of(self.view, self.view.reference.against(self.view.prototypes.objects, 1).fill())
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> Array:
+        return np.array(self.matrix, dtype, copy=copy or None)
+
+    def __repr__(self) -> str:
+        return f"<kernel of {len(self.view):,} prototypes>"
+
+
 class KernelView(NamedTuple):
-    """A view, and the penalty under which a ridge regression on it approximates kernel ridge regression."""
+    """A view, and `penalty_of` it."""
 
     view: View
     penalty: Array
@@ -69,7 +95,7 @@ def with_each_multiquadric(ridge: LeaveOneOutRidge, view: View, n_rows: int) -> 
     """For vectors under a learned map. With many rows, the sharp multiquadric can mimic the blunt one."""
     choices = [SHARP, BLUNT] if n_rows < 1000 else [SHARP]
     kernels = [multiquadric_view(view.metric, view.prototypes, bluntness) for bluntness in choices]
-    return [Member(view, clone(ridge).set_params(penalty=penalty)) for view, penalty in kernels]
+    return [Member(kernel.view, clone(ridge).set_params(penalty=KernelPenalty.known(*kernel))) for kernel in kernels]
 
 
 def multiquadric_view(metric: Metric, prototypes: Prototypes, bluntness: float = SHARP) -> KernelView:
@@ -83,21 +109,34 @@ def exponential_view(metric: Metric, prototypes: Prototypes) -> KernelView:
     """For a metric that was learned on the scale of its kernel."""
     # Past the ceiling, features would be so small that their products are subnormal, and slow.
     view = View(metric, prototypes, "exponential", _WIDENING, ceiling=30.0)
-    penalty = view.features(view.reference.against(prototypes.objects, 1)).fill().astype(np.float64)
+    return KernelView(view, KernelPenalty(view).matrix)
+
+
+def penalty_of(view: View, between_prototypes: Array) -> Array:
+    """The penalty under which a ridge regression on a view approximates kernel ridge regression."""
+    if view.basis == "multiquadric":
+        return _multiquadric_penalty(between_prototypes, view.width)
+    penalty = view.features(Dissimilarities.of_table(between_prototypes, 1)).fill().astype(np.float64)
+    if view.basis is None:
+        return _centred_penalty(penalty, _JITTER)
     penalty.flat[:: len(penalty) + 1] += _JITTER
-    return KernelView(view, penalty)
+    return penalty
 
 
 def width_and_penalty(between_prototypes: Array, bluntness: float) -> tuple[float, Array]:
     """The width h of the features sqrt((d / h) ** 2 + 1), and the penalty matrix for their weights."""
     some = between_prototypes[:: 1 + len(between_prototypes) ** 2 // 10_000]
     width = bluntness * float(np.median(some[some > 0])) if some.any() else 1.0
+    return width, _multiquadric_penalty(between_prototypes, width)
+
+
+def _multiquadric_penalty(between_prototypes: Array, width: float) -> Array:
     features = np.square(between_prototypes / width, dtype=np.float64)
     features += 1
-    return width, kernel_penalty(np.sqrt(features, out=features), _PLAIN_RIDGE_SHARE)
+    return _centred_penalty(np.sqrt(features, out=features), _PLAIN_RIDGE_SHARE)
 
 
-def kernel_penalty(features: Array, plain_share: float) -> Array:
+def _centred_penalty(features: Array, plain_share: float) -> Array:
     """For conditionally negative definite features, from their matrix among the prototypes, which is overwritten.
 
     Negated and centred, that is a kernel. With it as the penalty, the ridge is Nystroem's approximation to kernel

@@ -14,6 +14,7 @@ from .._training.batches import Batches
 from .._training.view import View
 from ..classifiers._base import ABSENT
 from ..classifiers._scores import answer
+from .examples import Examples
 from .fusion import Fusion, readings
 from .members import Member
 from .votes import Votes
@@ -32,10 +33,22 @@ class Ensemble(Record):
     idle: bool = False
     # Added to the fused log probabilities, for class weights.
     offsets: Array | float = 0.0
+    examples: Examples | None = None
+    is_compact: bool = False
 
     @property
     def active(self) -> list[Member]:
         return self.members[self.idle :]
+
+    @property
+    def example_view(self) -> View:
+        """A model of format 1 has only its prototypes to show."""
+        return self.members[0].view if self.examples is None else self.examples.view
+
+    @cached_property
+    def derived(self) -> dict[str, Array]:
+        """Results that are slow to derive. They are not saved, and a copy that learns more starts without them."""
+        return {}
 
     @property
     def is_linear(self) -> bool:
@@ -55,14 +68,18 @@ class Ensemble(Record):
 
     def fused(self, scores: list[Array], objects: Objects, n_jobs: int | None) -> Array:
         """Log probabilities, up to a constant for each row, from the active members' ridge scores."""
+        if self.votes is None:
+            return self.without_votes(scores)
+        ballots = self.votes.ballots(objects.values, n_jobs)
+        return self.votes.with_repeats(self._fuse(scores, self.votes.log_tally(ballots)), ballots) + self._offsets
+
+    def without_votes(self, scores: list[Array]) -> Array:
+        return self._fuse(scores, np.zeros(1)) + self._offsets
+
+    def _fuse(self, scores: list[Array], votes: Array) -> Array:
         assert self.fusion is not None
         inputs = [reading for some in scores for reading in readings(some)]
-        if self.votes is None:
-            return self.fusion(inputs) + self._offsets
-        ballots = self.votes.ballots(objects.values, n_jobs)
-        if self.votes.is_input:
-            inputs.append(self.votes.log_tally(ballots))
-        return self.votes.with_repeats(self.fusion(inputs), ballots) + self._offsets
+        return self.fusion(inputs + [votes] * (self.votes is not None and self.votes.is_input))
 
     @cached_property
     def _offsets(self) -> Array:
@@ -71,3 +88,6 @@ class Ensemble(Record):
     def extended(self, batches: Callable[[View], Batches]) -> Self:
         """A copy whose linear models have also learned some more rows."""
         return replace(self, members=[member.extended(batches(member.view)) for member in self.members])
+
+    def compact(self) -> Self:
+        return replace(self, members=[member.compact() for member in self.members], examples=None, is_compact=True)

@@ -12,6 +12,7 @@ from sklearn.utils.validation import has_fit_parameter
 
 from .._base import Array
 from .._base.model import Record
+from .._base.progress import stage
 from .._core import kernels
 from .._data.dense import as_finite
 from .._data.objects import Objects
@@ -71,7 +72,8 @@ class Member(Record):
             return self
         data = data.in_memory(NEEDS_THE_MATRIX)
         assert data.classes is not None
-        matrix, y = self.view.features(data.matrix(self.view)).fill(), data.classes[data.labels]
+        with stage(0.8, "Measuring"):
+            matrix, y = self.view.features(data.matrix(self.view)).fill_with_progress(), data.classes[data.labels]
         if self.reducer is not None:
             # A frozen reducer has no fit_transform, and a cross-fitting one needs it.
             once = getattr(self.reducer, "fit_transform", None)
@@ -88,6 +90,15 @@ class Member(Record):
         """A copy that has also learned some more rows of a stream."""
         extended = copy.copy(self.classifier).add_batches(batches)
         return replace(self, classifier=extended)
+
+    def compact(self) -> Self:
+        """A copy that can only predict."""
+        has_moments = isinstance(self.classifier, MomentClassifier)
+        return replace(self, classifier=self.classifier._compact()) if has_moments else self
+
+    @property
+    def mean_features(self) -> Array:
+        return self.classifier.moments_.mean * self.classifier.moments_.divisor
 
     @property
     def is_linear(self) -> bool:

@@ -3,7 +3,6 @@
 import numbers
 from typing import Any
 
-import numpy as np
 from sklearn.base import clone
 
 from .._base.progress import stage
@@ -12,13 +11,12 @@ from .._training.data import TrainingData
 from .._training.view import Prototypes, View
 from ..classifiers import LeaveOneOutRidge
 from ..metrics._pieces import PieceDistances, Pieces
-from .bases import kernel_penalty
+from .bases import KernelPenalty, penalty_of
 from .members import Member
 from .policies import Policy, all_objects, is_auto
 
 # Up to the first number, all series are prototypes.
 _ALL_SERIES, _DRAWN_SERIES = 1500, 1000
-_JITTER = 1e-3
 
 
 def settled(metric: Pieces, estimator: Any, *, classifies: bool) -> Pieces:
@@ -44,10 +42,9 @@ class SeriesPolicy(Policy):
         series, metric = view.prototypes.objects, view.metric
         assert isinstance(metric, Pieces)
         with stage(0.3 * len(series) / len(data), "Measuring"):
-            between = metric.bind(series, series, None, metric.n_jobs).fill_with_progress().astype(np.float64)
-        return [
-            Member(view, clone(ridge).set_params(penalty=kernel_penalty(between, _JITTER) if between.any() else None))
-        ]
+            between = metric.bind(series, series, None, metric.n_jobs).fill_with_progress()
+        penalty = KernelPenalty.known(view, penalty_of(view, between)) if between.any() else None
+        return [Member(view, clone(ridge).set_params(penalty=penalty))]
 
 
 class PiecePolicy(Policy):

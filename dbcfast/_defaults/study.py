@@ -6,9 +6,10 @@ from typing import Self
 import numpy as np
 
 from .._base import Array
+from .._base.progress import stage
 from .._data.repeats import Repeats, fingerprints, number_by_first
 from .._data.targets import Targets
-from .._training.groups import Groups
+from .._training.groups import Groups, Judges
 from .._training.training_set import TrainingSet
 from ..classifiers._ridge import tempered
 from ..metrics._linear_map import LinearMap
@@ -47,8 +48,11 @@ class Study:
     offsets: Array
     # The share of the whole set's rows that was sampled.
     share: float
+    # Rows with the same number have one leader.
+    together: Array
 
     @classmethod
+    @stage(0.04)
     def of(cls, sample: TrainingSet, class_counts: Array, class_weights: Array | None) -> Self:
         """`class_counts` are those of the whole set."""
         data, repeats = distinct(sample)
@@ -69,7 +73,8 @@ class Study:
         shuffled = data.random.permutation(len(learners))
         folds = np.empty(len(learners), np.intp)
         folds[shuffled[np.argsort(data.labels[learners][shuffled], kind="stable")]] = np.arange(len(folds)) % N_FOLDS
-        return cls(data, groups, maps, leaders, learners, folds, factors, offsets, len(sample) / class_counts.sum())
+        share = len(sample) / class_counts.sum()
+        return cls(data, groups, maps, leaders, learners, folds, factors, offsets, share, together)
 
     @property
     def can_learn(self) -> bool:
@@ -101,13 +106,17 @@ class Study:
         missed = once**2 * (1 - self.share) / (2 * twice * (1 - self.share) + once * self.share or 1)
         return self.unit * (self.share if seen > len(self.data) else seen / (seen + missed))
 
+    def judges(self, leaders: Array) -> Judges:
+        """All that these rows lead. A leader has the commonest label, and alone would make the classes look pure."""
+        return self.groups.judges(np.flatnonzero(np.isin(self.together, self.together[leaders])))
+
     def of_leaders(self, rows: Array) -> TrainingSet:
         """Some leaders, each with its group's weight, limited and scaled to a mean of 1."""
         data, numbers = self.data.subset(rows), self.groups.numbers
         weights = np.bincount(numbers, self.data.targets.row_weights)[numbers[rows]]
         usual = np.bincount(data.labels, weights)[data.labels] / data.class_counts[data.labels]
         weights = np.minimum(weights, _MOST_WEIGHT * usual)
-        return replace(data, targets=Targets(data.labels, data.classes, weights / weights.mean()), verbose=False)
+        return replace(data, targets=Targets(data.labels, data.classes, weights / weights.mean()))
 
 
 def _learners(data: TrainingSet, leaders: Array) -> Array:

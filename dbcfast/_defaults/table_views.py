@@ -11,6 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from .._base import Array
+from .._base.progress import progress, stage
 from .._core.threads import serial_blas
 from .._data.targets import Targets
 from .._training.data import TrainingData, sample_size
@@ -21,7 +22,7 @@ from ..classifiers._ridge_path import ALPHAS, RidgeSystem, squared_errors
 from ..metrics import Metric
 from ..metrics._curved import Curved
 from ..metrics._embedded import Mapped
-from .bases import BLUNT, KernelView, exponential_view, multiquadric_view
+from .bases import BLUNT, KernelPenalty, KernelView, exponential_view, multiquadric_view
 from .curve_learning import Lines, learn_rises
 from .ensemble import Ensemble
 from .fusion import Fusion, readings
@@ -71,8 +72,10 @@ class Design:
         assert data.classes is not None
         class_weight = dict(zip(data.classes.tolist(), self.class_weights.tolist(), strict=True))
         members: list[Member] = []
-        for (view, penalty), alpha, loss, _, moments in self.views:
-            ridge = ViewRidge(float(alpha * self.unit), penalty=penalty, class_weight=class_weight)
+        for (view, penalty), alpha, loss, _, moments in progress(self.views):
+            ridge = ViewRidge(
+                float(alpha * self.unit), penalty=KernelPenalty.known(view, penalty), class_weight=class_weight
+            )
             ridge.loss_ = loss
             # A view that only describes the model is not worth a pass over all the rows.
             rows = data.sample(sample_size(data.n_features)) if self.idle and not members else data
@@ -129,6 +132,7 @@ class _Fused(NamedTuple):
         return gain > share * (self.loss + _BASE_LOSS)
 
 
+@stage(0.5, "Judging the votes")
 def _with_votes(
     study: Study, judges: list[Judges], metric: Curved, fused: _Fused, cases: Targets
 ) -> tuple[Votes | None, _Fused]:
@@ -144,11 +148,12 @@ def _with_votes(
     return votes if votes.is_input or fused.saves(gain, needed) else None, fused
 
 
+@stage(0.25, "Learning the curves")
 def _learn_curves(study: Study, sources: Array) -> list[Curved]:
     """The model's metric, and then the one that each fold judges."""
     data = study.of_leaders(study.learners)
     lines = Lines.by_rank(data.vectors("metric='auto'"), study.scalings[0].limits, sources, data.random)
-    folds = study.data.progress(study.judged_folds, "Learning the curves")
+    folds = progress(study.judged_folds)
     rises = [learn_rises(lines, data.subset(np.flatnonzero(study.folds != fold))) for fold in folds]
     metrics = [lines.metric(some) for some in rises]
     return [metrics[0] if len(rises) == 1 else lines.metric(np.mean(rises, axis=0)), *metrics]
@@ -157,7 +162,7 @@ def _learn_curves(study: Study, sources: Array) -> list[Curved]:
 def _judges(study: Study) -> list[Judges]:
     most = max(_FEWEST_JUDGES, _MOST_SCORES // study.data.targets.n_classes) // len(study.judged_folds)
     folds = [study.learners[study.folds == fold] for fold in study.judged_folds]
-    return [study.groups.judges(study.data.random.permutation(rows)[:most]) for rows in folds]
+    return [study.judges(study.data.random.permutation(rows)[:most]) for rows in folds]
 
 
 def _cases(study: Study, judges: list[Judges]) -> Targets:
@@ -167,10 +172,11 @@ def _cases(study: Study, judges: list[Judges]) -> Targets:
     return replace(cases, weights=cases.row_weights * (n_observations / cases.row_weights.sum()))
 
 
+@stage(0.35, "Judging the views")
 def _judge(study: Study, judges: list[Judges], kernels: list[KernelView], start: float) -> JudgedView:
     """Choose the strength for the model's view, which comes first, by those of the folds. It walks from `start`."""
     data, cases, systems, leave_out = study.data, _cases(study, judges), [], []
-    for some, (view, penalty) in zip(judges, kernels[1:], strict=True):
+    for some, (view, penalty) in progress(zip(judges, kernels[1:], strict=True)):
         batches = data.batches(view)
         system = RidgeSystem(batches.total(ClassMoments.of), penalty)
         systems.append(system)

@@ -20,6 +20,7 @@ from ..metrics._reference import Reference
 from .study import Study
 
 _VOTERS, _MOST_OWN = 10, 30
+_MOST_STEPS = np.iinfo(np.int16).max
 # A vote falls off as exp(-d / width), and the width is this share of a usual distance to the nearest row.
 _WIDTH = 0.25
 # Every class starts with the vote of a row at that usual distance.
@@ -44,7 +45,10 @@ class Ballots(NamedTuple):
 
 @dataclass
 class Votes(Record):
-    """`heights` are the voting rows under `metric`. Without a `repeat_width`, repeats get no special say."""
+    """`heights` are the voting rows under `metric`, in whole `step`s, which halves their size.
+
+    Without a `repeat_width`, repeats get no special say.
+    """
 
     metric: Curved
     heights: Array
@@ -55,16 +59,18 @@ class Votes(Record):
     is_input: bool = False
     repeat_width: float | None = None
     model_votes: float = 1.0
+    step: float | None = None
 
     @classmethod
     def judged(cls, metric: Curved, study: Study, rows: Array) -> tuple[Self, Ballots, Ballots]:
         """The votes of a study's rows. Some rows' ballots without their groups, and without one copy of themselves."""
         data, groups, weights = study.data, study.groups, study.data.targets.row_weights / study.unit
-        votes = cls(
-            metric, metric.embed(as_floats(data.objects), data.n_jobs), data.labels, weights, len(study.offsets)
-        )
+        heights = metric.embed(as_floats(data.objects), data.n_jobs)
+        step, labels = float(np.abs(heights).max()) / _MOST_STEPS or 1.0, data.labels.astype(np.int32)
+        heights = np.rint(heights / step)
+        votes = cls(metric, heights.astype(np.int16), labels, weights, len(study.offsets), step=step)
         k = min(_VOTERS + min(np.bincount(groups.numbers).max(), _MOST_OWN), len(data))
-        gaps, nearest = votes._reference.against(votes.heights[rows], data.n_jobs).nearest(k)
+        gaps, nearest = votes._reference.against(heights[rows], data.n_jobs).nearest(k)
         of_group = (groups.numbers[nearest] == groups.numbers[rows, None]) * groups.left_out[nearest] / study.unit
         of_copy = (nearest == rows[:, None]) * (weights / groups.copies)[nearest]
         as_new, as_repeat = (weights[nearest] - removed for removed in (of_group, of_copy))
@@ -95,10 +101,12 @@ class Votes(Record):
 
     @cached_property
     def _reference(self) -> Reference:
-        return CITY_BLOCK.prepare(self.heights)
+        return CITY_BLOCK.prepare(self.heights.astype(np.float32))
 
     def ballots(self, X: Array, n_jobs: int | None) -> Ballots:
-        gaps, nearest = self._reference.against(self.metric.embed(as_floats(X), n_jobs), n_jobs).nearest(_VOTERS)
+        heights = self.metric.embed(as_floats(X), n_jobs)
+        heights = heights if self.step is None else np.rint(heights / self.step)
+        gaps, nearest = self._reference.against(heights, n_jobs).nearest(_VOTERS)
         return Ballots(gaps, self.labels[nearest], self.weights[nearest])
 
     def log_tally(self, ballots: Ballots) -> Array:

@@ -75,7 +75,7 @@ class PrototypeEstimator(Model):
             from .._dask.partitioned_set import PartitionedSet
 
             read = PartitionedSet.from_input
-        settings = {"random_state": self.random_state, "n_jobs": self.n_jobs, "verbose": self.verbose}
+        settings = {"random_state": self.random_state, "n_jobs": self.n_jobs}
         data = read(X, y, metric, read_targets, sample_weight=sample_weight, **settings)
         data.record_schema(self, X)
         return data

@@ -14,11 +14,15 @@ from sklearn.utils.metaestimators import available_if
 from .._base import Array
 from .._base.memory import require_memory
 from .._base.model import State, atomic_fit
+from .._base.progress import stage
+from .._data.frame import is_frame
 from .._data.objects import Objects, is_lazy
 from .._data.table import Table
 from .._data.targets import TargetReader, classes_of_stream, encode_labels
+from .._data.written import Written
 from .._defaults.choice import classifiers_metric, policy_for
 from .._defaults.ensemble import Ensemble
+from .._defaults.examples import Examples
 from .._defaults.members import Member, trains_by_batches
 from .._defaults.policies import Policy, classifier_for, is_auto
 from .._training.batches import LocalBatches
@@ -29,8 +33,10 @@ from ..classifiers._base import class_weights
 from ..metrics._embedded import Mapped
 from ..metrics._linear_map import LinearMap
 from ..metrics._unlearned import Unlearned
+from .attribution import has_terms
 from .base import PrototypeEstimator
-from .explanation import Explanation, explain
+from .explaining import explain, importances
+from .explanation import Explanation
 from .stream import Stream, warn_of_ignored
 
 
@@ -74,7 +80,7 @@ class DissimilarityClassifier(ClassifierMixin, PrototypeEstimator):
     n_jobs : int, optional
         Threads for the dissimilarities. By default every core that the process may use.
     verbose : bool, default=False
-        Show progress bars.
+        Show a progress bar.
 
     Attributes
     ----------
@@ -118,16 +124,28 @@ class DissimilarityClassifier(ClassifierMixin, PrototypeEstimator):
         three copies of it, and one of weight 0 is left out. A selector or a reducer does not see the other weights.
         """
         metric = classifiers_metric(self, X)
-        return self._fit(self._read(X, y, metric, TargetReader(min_classes=2), sample_weight))
+        return self._fit(self._read(X, y, metric, TargetReader(min_classes=2), sample_weight), X)
 
-    def _fit(self, data: TrainingData) -> Self:
-        policy = self._policy(data)
-        self.encoder_, data = policy.encoded(data)
-        self.ensemble_ = policy.fit(data)
+    def _fit(self, given: TrainingData, X: Any, is_stream: bool = False) -> Self:
+        policy = self._policy(given)
+        self.encoder_, data = policy.encoded(given)
+        with stage(0.97):
+            self.ensemble_ = policy.fit(data)
+        view = self._first_view()
+        examples = Examples.of(data, view, keeps_rows=not is_lazy(X))
+        self.ensemble_.examples = examples.as_written_in(X) if self._shows_cells(X) and not is_lazy(X) else examples
         self.classes_: Any = data.classes
-        self.prototype_labels_ = self._first_view().prototypes.label_names(self.classes_)
+        self.prototype_labels_ = view.prototypes.label_names(self.classes_)
         self.stream_: Stream | None = None
+        if isinstance(given, TrainingSet) and policy.chooses_prototypes and not given.collection.is_pairwise:
+            is_tiny = is_auto(self.prototypes) and view.prototypes.indices is not None and len(view) > len(data) / 2
+            if is_stream or is_tiny:
+                self.stream_ = Stream.after(given.collection, given.targets, is_tiny)
         return self
+
+    def _shows_cells(self, X: Any) -> bool:
+        """Whether the objects are rows of a table, which the model holds in another form."""
+        return self.encoder_ is not None or (is_frame(X) and not self._first_view().metric.kind.is_pairwise)
 
     def _policy(self, data: TrainingData) -> Policy:
         return policy_for(data)(self.prototypes, self.reducer, self.classifier, self.class_weight)
@@ -137,8 +155,9 @@ class DissimilarityClassifier(ClassifierMixin, PrototypeEstimator):
         """Add a batch to what has been learned. The first call needs all the `classes`.
 
         If `prototypes` is "auto" or a count, the first few thousand objects are kept, and the whole model is learned
-        again each time their number doubles. After that, only the linear classifiers learn. With a selector, a given
-        matrix or Dask, the first batch fixes the metric and the prototypes, so it should be a fair sample.
+        again each time their number doubles. While they are all prototypes, even after `fit`, that is each time they
+        grow by a twentieth. Otherwise only the linear classifiers learn. With a selector, a given matrix or Dask, the
+        first batch fixes the metric and the prototypes, so it should be a fair sample.
         """
         earlier = getattr(self, "classes_", None)
         read_targets = TargetReader(classes=classes_of_stream(classes, earlier))
@@ -146,6 +165,7 @@ class DissimilarityClassifier(ClassifierMixin, PrototypeEstimator):
         class_weights(self.class_weight, classes_of_stream(classes, earlier), None)
         if earlier is None:
             return self._start_stream(X, y, read_targets, sample_weight)
+        self._whole("partial_fit")
         given: Any = (
             super()._read_new(X)
             if self.encoder_ is None
@@ -167,18 +187,13 @@ class DissimilarityClassifier(ClassifierMixin, PrototypeEstimator):
 
     @atomic_fit
     def _start_stream(self, X: Any, y: Any, read_targets: TargetReader, sample_weight: Any) -> Self:
-        data = self._read(X, y, classifiers_metric(self, X), read_targets, sample_weight)
-        self._fit(data)
-        if isinstance(data, TrainingSet) and self._policy(data).chooses_prototypes and not data.collection.is_pairwise:
-            self.stream_ = Stream.start(data.collection, data.targets)
-        return self
+        return self._fit(self._read(X, y, classifiers_metric(self, X), read_targets, sample_weight), X, is_stream=True)
 
     def _learned_again(self, stream: Stream) -> Self:
         metric = self.metric_ if self.encoder_ is None else Unlearned()
-        settings = {"random_state": self.random_state, "n_jobs": self.n_jobs, "verbose": self.verbose}
-        self._fit(TrainingSet.of_objects(stream.objects(metric.kind), stream.targets, metric, **settings))
-        self.stream_ = stream.learned()
-        return self
+        settings = {"random_state": self.random_state, "n_jobs": self.n_jobs}
+        objects = stream.objects(metric.kind)
+        return self._fit(TrainingSet.of_objects(objects, stream.targets, metric, **settings), objects, is_stream=True)
 
     def _read_new(self, X: Any) -> Objects:
         self._fitted_view()
@@ -288,9 +303,49 @@ class DissimilarityClassifier(ClassifierMixin, PrototypeEstimator):
         return accuracy_score(classes[codes], labels, sample_weight=sample_weight)
 
     def explain(self, X: Any, k: int = 5) -> Explanation:
-        """Why each object gets its label: its k nearest prototypes, and what every prototype contributes."""
-        objects = self._read_new(X)
-        return explain(self.ensemble_, self.classes_, objects, k, self.n_jobs)
+        """Why each object gets its label: what each column and each prototype adds, and k similar training objects."""
+        objects, ensemble, written = self._read_new(X), self._whole("explain"), None
+        if has_terms(ensemble):
+            known = self.encoder_.columns if self.encoder_ else list(getattr(self, "feature_names_in_", ())) or None
+            written = Written.of(X if self._shows_cells(X) else objects.values, np.arange(len(objects)), known)
+        return explain(ensemble, self.classes_, objects, k, self.encoder_, written, self.n_jobs)
+
+    @property
+    def feature_importances_(self) -> Array:
+        """For each column, the mean size of its `explain(X).by_feature` for some training rows. They sum to 1."""
+        ensemble = self._whole("feature_importances_", AttributeError)
+        if "importances" not in ensemble.derived:
+            n_columns = getattr(self, "n_features_in_", 0)
+            ensemble.derived["importances"] = importances(ensemble, self.encoder_, n_columns, self.n_jobs)
+        return ensemble.derived["importances"].copy()
+
+    def novelty(self, X: Any) -> Array:
+        """For each object, the share of held-out training objects that are less remote from the others: 0 to 1.
+
+        Objects like the training data are spread evenly over that range, so about 5% of them are above 0.95.
+        """
+        if self._whole("novelty").examples is None:
+            raise ValueError(
+                "This model was saved by dbcfast 0.1, which kept nothing to judge novelty by: fit it again."
+            )
+        return self._map(X, DissimilarityClassifier._novelty)
+
+    def _novelty(self, objects: Objects, n_jobs: int | None, out: Array | None) -> Array:
+        assert self.ensemble_.examples is not None
+        return self.ensemble_.examples.novelty(objects, n_jobs)
+
+    def compact(self) -> Self:
+        """A small copy that gives the same predictions. It lacks what `partial_fit`, `explain` and `novelty` need."""
+        self._fitted_view()
+        compact = copy.copy(self)
+        compact.ensemble_, compact.stream_ = self.ensemble_.compact(), None
+        return compact
+
+    def _whole(self, purpose: str, error: type[Exception] = ValueError) -> Ensemble:
+        self._fitted_view()
+        if self.ensemble_.is_compact:
+            raise error(f"A compact model can only predict. For {purpose}, use the model that it was made from.")
+        return self.ensemble_
 
     def _migrate(self, state: State, version: int) -> State:
         state = dict(state)

@@ -8,7 +8,7 @@ from .._base import Array
 from .._base.memory import row_blocks
 from .._training.view import View
 from ..metrics import Pieces
-from ..metrics._piece_set import CHANNEL, PieceSet, n_windows
+from ..metrics._piece_set import CHANNEL, n_windows
 
 
 @dataclass
@@ -33,6 +33,8 @@ class PieceMatch:
         What it adds to the log odds of the label against its rival.
     series : ndarray
         That channel of the explained series.
+    channel_name : str
+        Its name, if the training series were frames, and otherwise its number.
     """
 
     source: int
@@ -46,12 +48,13 @@ class PieceMatch:
     is_near: bool
     contribution: float
     series: Array = field(repr=False)
+    channel_name: str = ""
 
     def __str__(self) -> str:
         last = self.start + (len(self.values) - 1) * self.step
         return (
             f"{'slopes' if self.of_differences else 'piece'} {self.start} to {last} of series {self.source}, channel "
-            f"{self.channel}: {'found' if self.is_near else 'lacking'} at {self.place}, {self.contribution:+.3f}"
+            f"{self.channel_name}: {'found' if self.is_near else 'lacking'} at {self.place}, {self.contribution:+.3f}"
         )
 
 
@@ -69,12 +72,13 @@ def deciding_pieces(view: View, objects: Array, weights: Array, k: int, n_jobs: 
         shares = w.sum(axis=1, keepdims=True) * (own**2 - mean_square) - 2 * (own - mean) * (w.astype(Z.dtype) @ Z)
         shares, places = shares.reshape(len(own), 3, -1).sum(axis=1), metric.pieces_.match(series, n_jobs)[:, 1]
         for i, best in enumerate(unmixed[np.argsort(-shares[:, unmixed], axis=1, kind="stable")[:, :k]]):
-            matches.append([_match(metric.pieces_, j, series[i], places[i, j], own[i, j], shares[i, j]) for j in best])
+            matches.append([_match(metric, j, series[i], places[i, j], own[i, j], shares[i, j]) for j in best])
     return matches
 
 
-def _match(pieces: PieceSet, j: int, series: Array, place: float, distance: float, share: float) -> PieceMatch:
+def _match(metric: Pieces, j: int, series: Array, place: float, distance: float, share: float) -> PieceMatch:
     """`place` is a share of the windows, and `distance` is standardised."""
+    pieces = metric.pieces_
     channel, order, step, _, is_normalised = pieces.cuts[j].tolist()
     return PieceMatch(
         source=int(pieces.sources[j]),
@@ -88,4 +92,5 @@ def _match(pieces: PieceSet, j: int, series: Array, place: float, distance: floa
         is_near=bool(distance < 0),
         contribution=float(share),
         series=series[:, channel].copy(),
+        channel_name=str(metric.columns_[channel] if metric.columns_ else channel),
     )

@@ -32,7 +32,7 @@ class DissimilaritySpace(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Prot
     n_jobs : int, optional
         Threads. By default every core that the process may use.
     verbose : bool, default=False
-        Show progress bars.
+        Show a progress bar.
 
     Attributes
     ----------

@@ -14,6 +14,8 @@ from ..metrics._linear_map import LinearMap
 # A model that was learned on the first number of rows, and on every class, is kept. So is any on the second.
 _ENOUGH_ROWS, _MOST_ROWS = 2500, 20_000
 _FAIR_SAMPLE = 100
+# The model is learned again when the rows have grown so much: usually, with a new class, and while it is tiny.
+_GROWTH, _NEW_CLASS_GROWTH, _TINY_GROWTH = 2, 1.1, 1.05
 
 
 @dataclass
@@ -23,34 +25,30 @@ class Stream(Record):
     batches: list[dict[str, Any]]
     targets: Targets
     n_learned: int
+    # Whether the model's prototypes are all its objects. Later ones then do little good until they are prototypes too.
+    is_tiny: bool = False
 
     @classmethod
-    def start(cls, objects: Objects, targets: Targets) -> Self | None:
-        empty = cls([], targets, 0).learned()
-        return empty and replace(empty, batches=[objects.state()])
+    def after(cls, objects: Objects, targets: Targets, is_tiny: bool) -> Self | None:
+        """What is left to keep, once the model has been learned on these objects."""
+        if len(targets) >= (_ENOUGH_ROWS if targets.class_counts.all() else _MOST_ROWS):
+            return None
+        return cls([objects.state()], targets, len(targets), is_tiny)
 
     def objects(self, kind: type[Objects]) -> Objects:
         return kind.concat([kind(**state) for state in self.batches])
 
     def with_batch(self, objects: Objects, targets: Targets) -> Self:
-        return type(self)([*self.batches, objects.state()], Targets.concat([self.targets, targets]), self.n_learned)
+        return replace(self, batches=[*self.batches, objects.state()], targets=Targets.concat([self.targets, targets]))
 
     def _n_classes_among(self, count: int) -> int:
         return len(np.unique(self.targets.labels[:count]))
 
     @property
     def is_due(self) -> bool:
-        """Whether the rows have doubled, or have grown a little and brought a new class."""
         n = len(self.targets)
         has_new_class = self._n_classes_among(n) > self._n_classes_among(self.n_learned)
-        return n >= (1.1 if has_new_class else 2) * self.n_learned
-
-    def learned(self) -> Self | None:
-        """What is left to keep, once the model has been learned on all these objects."""
-        n = len(self.targets)
-        if n >= (_ENOUGH_ROWS if self.targets.class_counts.all() else _MOST_ROWS):
-            return None
-        return type(self)(self.batches, self.targets, n)
+        return n >= (_TINY_GROWTH if self.is_tiny else _NEW_CLASS_GROWTH if has_new_class else _GROWTH) * self.n_learned
 
 
 def warn_of_ignored(

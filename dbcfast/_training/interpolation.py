@@ -14,6 +14,7 @@ from .._data.repeats import fingerprints, number_by_first
 from .._data.sparse import folded
 from ..metrics._norms import EUCLIDEAN
 from .data import TrainingData, sample_size
+from .oversampling import before_appended, ends_in_one_column
 from .training_set import TrainingSet
 
 # Ends are sought among so many cells, in blocks of near rows, and then among each row's neighbours.
@@ -43,28 +44,32 @@ def _is_kept(positions: Array, labels: Array, ends: dict[int, Array]) -> Array:
 
 def _ends_by_class(data: TrainingSet) -> dict[int, Array]:
     """For each class that has interpolated rows, the positions of its others in the whole set."""
-    found = {}
+    found, X = {}, data.objects
+    X = folded(X, _FOLDED_WIDTH) if sparse.issparse(X) else X
     for members in data.members():
-        if len(members) > max(len(data) / 50, 4 * _FEWEST_ENDS):
-            is_end = _ends(data.collection.take(members).values, data.n_jobs)
-            if is_end is not None:
-                found[int(data.labels[members[0]])] = data.rows_in_whole(members[is_end])
+        if len(members) <= max(len(data) / 50, 4 * _FEWEST_ENDS):
+            continue
+        label, some = int(data.labels[members[0]]), X[members[:: 1 + len(members) // 2000]].astype(np.float64)
+        # Columns of whole numbers may have been rounded back, or copied from one end.
+        columns = np.flatnonzero((np.rint(some) != some).any(axis=0))
+        is_end = before_appended(X, members, data.class_counts)
+        if is_end is None and len(columns) > 1:
+            is_end = _ends(X[np.ix_(members, columns)], some[:, columns], data.n_jobs)
+        elif is_end is None and len(columns) == 1:
+            is_end = ends_in_one_column(X, columns[0], data.labels, label)
+        if is_end is not None:
+            found[label] = data.rows_in_whole(members[is_end])
     return found
 
 
-def _ends(X: Array, n_jobs: int | None) -> Array | None:
-    X = folded(X, _FOLDED_WIDTH) if sparse.issparse(X) else X
-    some = X[:: 1 + len(X) // 2000].astype(np.float64)
-    # Columns of whole numbers may have been rounded back, or copied from one end.
-    columns = np.flatnonzero((np.rint(some) != some).any(axis=0))
-    if len(columns) < 2:
-        return None
-    sizes = np.abs(some[:, columns]).max(axis=0)
-    X = X.take(columns, axis=1).astype(np.float64, copy=False)
+def _ends(X: Array, some: Array, n_jobs: int | None) -> Array | None:
+    """X is overwritten. `some` of its rows set the scale."""
+    sizes = np.abs(some).max(axis=0)
+    X = X.astype(np.float64, copy=False)
     with np.errstate(over="ignore"):
         X /= sizes
     X.clip(-1e50, 1e50, out=X)
-    X /= np.ptp(some[:, columns] / sizes, axis=0).clip(1e-30)
+    X /= np.ptp(some / sizes, axis=0).clip(1e-30)
     if _lie_between(X, np.arange(0, len(X), 1 + len(X) // _PROBES), _NEIGHBOURS[0], n_jobs).mean() < _COMMON:
         return None
     firsts, kinds = number_by_first(fingerprints(X))

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from .._base import Array
-from .._base.model import Record
+from .._base.model import Record, State
 from .._data.centring import centre_classes
 from .._data.targets import Targets
 
@@ -27,6 +27,20 @@ class ClassMoments(Record):
     divisor: float
 
     former_names = (("unit", "divisor"),)
+
+    def __getstate__(self) -> State:
+        """Scatter is symmetric, so only a triangle is saved."""
+        state = super().__getstate__()
+        if not self.within.size:
+            return state
+        return state | {"within": None, "triangle": self.within[..., np.tri(self.means.shape[1], dtype=bool)]}
+
+    def __setstate__(self, state: State) -> None:
+        super().__setstate__(state)
+        if (triangle := state.get("triangle")) is not None:
+            is_lower = np.tri(self.means.shape[1], dtype=bool)
+            self.within = np.empty((*triangle.shape[:-1], *is_lower.shape))
+            self.within[..., is_lower] = self.within.swapaxes(-1, -2)[..., is_lower] = triangle
 
     @classmethod
     def of(

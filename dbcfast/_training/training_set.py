@@ -56,7 +56,6 @@ class TrainingSet:
     metric: Metric
     random: np.random.RandomState
     n_jobs: int | None = None
-    verbose: bool = False
     # The parameter that `metric` was made from.
     metric_given: MetricLike | None = None
     # The set that this came from, and the part of it (None for all), so that both use one cache.
@@ -90,7 +89,6 @@ class TrainingSet:
         metric: MetricLike,
         random_state: Any = None,
         n_jobs: int | None = None,
-        verbose: bool = False,
     ) -> Self:
         """Fit the metric to checked objects. Those of weight 0 are left out."""
         check_n_jobs(n_jobs)
@@ -106,7 +104,7 @@ class TrainingSet:
         fitted._check_parameters(collection, targets.labels)
         fitted = fitted if positions is None else fitted._numbered(positions)
         random = check_random_state(random_state)
-        return cls(collection, targets, fitted, random, n_jobs, verbose, metric, positions=positions)
+        return cls(collection, targets, fitted, random, n_jobs, metric, positions=positions)
 
     def __len__(self) -> int:
         return len(self.targets)

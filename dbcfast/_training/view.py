@@ -68,6 +68,12 @@ class View(Record):
     def reference(self) -> Reference:
         return self.metric.prepare(self.prototypes.objects, self.prototypes.labels)
 
+    def without_basis(self) -> "View":
+        """The plain dissimilarities, to the same prepared prototypes."""
+        plain = View(self.metric, self.prototypes)
+        plain.reference = self.reference
+        return plain
+
     def measure(self, objects: Objects, n_jobs: int | None) -> Dissimilarities:
         """The objects against the prototypes."""
         return self.reference.against(objects.values, n_jobs)

@@ -2,6 +2,7 @@
 
 import copy
 import reprlib
+from dataclasses import replace
 from functools import partial
 from typing import Any, ClassVar, Self
 
@@ -73,6 +74,14 @@ class MomentClassifier(ClassifierMixin, Model):
         with serial_blas():
             self._solve(self.moments_, None)
         return self
+
+    def _compact(self) -> Self:
+        """A copy that keeps only as much of its moments as predictions need."""
+        compact, nothing = copy.copy(self), np.empty((0, 0))
+        compact.moments_ = replace(
+            self.moments_, means=self.moments_.means if self.scatter_by_class else nothing, within=nothing
+        )
+        return compact
 
     def _describe(self, batches: Batches, class_totals: Array | None) -> None:
         n_columns, classes = batches.n_columns, batches.classes

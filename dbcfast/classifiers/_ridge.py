@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import replace
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
@@ -173,12 +173,17 @@ class ViewRidge(LeaveOneOutRidge):
     def _row_factors(self) -> Array | None:
         return self.class_weight_
 
+    def _compact(self) -> Self:
+        compact = super()._compact()
+        del compact.coef_  # The fusion reads only the regression itself.
+        return compact
+
     def _solve(self, moments: ClassMoments, batches: Batches | None) -> None:
-        self.alpha_ = self.alpha
-        if batches is None and _MOST_LEVERAGE * moments.counts.sum() < len(self.penalty):
-            self.alpha_ = _steadied(self.alpha, RidgePath.of(moments, self.penalty))
+        self.alpha_, penalty = self.alpha, np.asarray(self.penalty)
+        if batches is None and _MOST_LEVERAGE * moments.counts.sum() < len(penalty):
+            self.alpha_ = _steadied(self.alpha, RidgePath.of(moments, penalty))
         self._set_regression(
-            moments, RidgeSystem(moments, self.penalty).weights(self.alpha_), *plain_rule(len(moments.weights))
+            moments, RidgeSystem(moments, penalty).weights(self.alpha_), *plain_rule(len(moments.weights))
         )
 
 

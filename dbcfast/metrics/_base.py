@@ -21,6 +21,7 @@ from .._data.objects import Objects
 from .._data.schema import check_same_features
 from .._search.dissimilarities import Dissimilarities
 from ._reference import Against, Reference, check_widths, in_each_precision
+from ._terms import Terms
 
 
 class Metric(BaseEstimator):
@@ -107,6 +108,10 @@ class Metric(BaseEstimator):
         """This fitted metric, given where the objects that it was fitted to stand in the user's data."""
         return self
 
+    def _terms(self) -> Terms | None:
+        """How it adds up a term for each feature, if it does."""
+        return None
+
     def _check_parameters(self, objects: Objects, labels: Array) -> None:
         """Binding measures nothing, but it refuses bad parameters."""
         first = objects.among(np.arange(1)).values
@@ -159,7 +164,7 @@ class VectorMetric(Metric):
         if cls._may_keep_type:
             cls.kind = Codes if cls.keeps_type else ExactVectors
         # A new `source` must not be passed over by the short cuts of the class that it extends.
-        for name in ("_bind", "_prepare"):
+        for name in ("_bind", "_prepare", "_terms"):
             if "source" in vars(cls) and name not in vars(cls):
                 setattr(cls, name, getattr(VectorMetric, name))
 

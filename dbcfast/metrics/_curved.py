@@ -4,6 +4,7 @@ from .._base import Array
 from .._core import kernels
 from ._embedded import Embedded
 from ._norms import Minkowski
+from ._terms import Terms
 
 CITY_BLOCK = Minkowski(1)
 
@@ -22,3 +23,6 @@ class Curved(Embedded):
 
     def embed(self, rows: Array, n_jobs: int | None) -> Array:
         return kernels.curve_rows(rows, self.knots, self.slopes, n_jobs)
+
+    def _terms(self) -> Terms:
+        return Terms(lambda rows: self.embed(rows, 1), 1, 1)

@@ -1,5 +1,7 @@
 """Metrics that move each row into another space, and take a norm there."""
 
+from dataclasses import replace
+
 from .._base import Array
 from .._core import kernels
 from .._core.sweep import Source
@@ -8,6 +10,7 @@ from ._base import VectorMetric
 from ._linear_map import LinearMap, map_rows
 from ._norms import EUCLIDEAN, Norm, SquaredEuclidean
 from ._reference import Against
+from ._terms import Terms
 
 
 class Embedded(VectorMetric):
@@ -49,3 +52,6 @@ class Mapped(Embedded):
 
     def embed(self, rows: Array, n_jobs: int | None) -> Array:
         return map_rows([self.linear_map.compiled], rows, n_jobs)
+
+    def _terms(self) -> Terms:
+        return Terms(replace(self.linear_map, matrix=None), 2, 1 if self.squared else 2, self.linear_map.matrix)

@@ -16,6 +16,7 @@ from .._search.dissimilarities import Dissimilarities
 from ._base import VectorMetric
 from ._reference import Against
 from ._sparse import SparseNorm, TakesSparse
+from ._terms import Terms
 
 _TERMS = {
     1: kernels.Term.MAGNITUDES,
@@ -26,6 +27,8 @@ _TERMS = {
 _SQUARES = _TERMS[2]
 _FEWEST_BYTES = 48
 _MOST_ROWS = 1_000_000
+# Higher powers of the differences could overflow.
+_HIGHEST_SHARED_POWER = 4
 
 
 class Norm(VectorMetric):
@@ -36,6 +39,11 @@ class Norm(VectorMetric):
 
     def _weights(self, rows: Array) -> Array:
         return check_weights(self.w, rows.shape[1])
+
+    def _weighted_terms(self, power: float, exponent: float) -> Terms:
+        return Terms(
+            lambda rows: rows if self.w is None else rows * self._weights(rows) ** (1 / power), power, exponent
+        )
 
     def norms(self, rows: Array, columns: Array | kernels.Panel) -> Source:
         """The source, for clean floats of one precision."""
@@ -109,6 +117,9 @@ class Minkowski(PlainNorm):
         factors = None if self.w is None else self._weights(rows) > 0 if p == inf else self._weights(rows) ** (1 / p)
         return kernels.Norms(rows, columns, _TERMS.get(p) or kernels.Term.POWERS, p, p != 1 and p != inf, 1, factors)
 
+    def _terms(self) -> Terms | None:
+        return self._weighted_terms(self.p, self.p) if self.p <= _HIGHEST_SHARED_POWER else None
+
 
 class SquaredEuclidean(PlainNorm):
     """The sum of w * (x - z) ** 2. Without weights, rows may be sparse."""
@@ -124,6 +135,9 @@ class SquaredEuclidean(PlainNorm):
         return kernels.Norms(
             rows, columns, _SQUARES, 1, False, 1, None if self.w is None else self._weights(rows) ** 0.5
         )
+
+    def _terms(self) -> Terms:
+        return self._weighted_terms(2, 1)
 
 
 class StandardizedEuclidean(Norm):
@@ -155,6 +169,9 @@ class StandardizedEuclidean(Norm):
 
     def norms(self, rows: Array, columns: Array | kernels.Panel) -> Source:
         return kernels.Norms(rows, columns, _SQUARES, 2, True, 1, self.factors_)
+
+    def _terms(self) -> Terms:
+        return Terms(lambda rows: rows * self.factors_, 2, 2)
 
 
 class Median(VectorMetric):

@@ -5,8 +5,16 @@ Wherever an estimator is taken, it may be inside a fitted `Pipeline` or search.
 """
 
 from ._curve import PrototypeCurveDisplay
+from ._explanation import ExplanationDisplay
 from ._matrices import DissimilarityMatrixDisplay, SpectrumDisplay
 from ._pieces import PieceDisplay
 from ._prototypes import PrototypeDisplay
 
-__all__ = ["DissimilarityMatrixDisplay", "PieceDisplay", "PrototypeCurveDisplay", "PrototypeDisplay", "SpectrumDisplay"]
+__all__ = [
+    "DissimilarityMatrixDisplay",
+    "ExplanationDisplay",
+    "PieceDisplay",
+    "PrototypeCurveDisplay",
+    "PrototypeDisplay",
+    "SpectrumDisplay",
+]

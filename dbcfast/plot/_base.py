@@ -88,6 +88,15 @@ def _cut(text: str, others: set[str], letters: int) -> str:
     return f"{text[:head]}…{text[max(head, stop - (letters - head - 1 - len(end))) : stop]}{end}"
 
 
+def title_rivals(ax: Axes, why: Any) -> None:
+    """Name the label and the rival of the one object that is explained."""
+    width = size_of(ax)[0]
+    label, rival = shortened([why.labels[0], why.rivals[0]], letters_in(width, font_for()) - 12)
+    is_long = len(label) + len(rival) + 13 > letters_in(width, 1.2 * font_for())
+    title = f"{label}\nrather than {rival}" if is_long else f"{label} rather than {rival}"
+    as_text([ax.set_title(title, {"fontsize": font_for()} if is_long else None)])
+
+
 def class_styles(count: int) -> tuple[Array, list[str]]:
     """A colour and a marker for each class. The eye tells about ten colours apart, so each ten get another marker."""
     if count > MOST_NAMED_CLASSES:

@@ -12,7 +12,7 @@ from .._base.wrappers import transformed, unwrap
 from .._estimators.classifier import DissimilarityClassifier
 from .._estimators.explanation import Explanation
 from .._estimators.piece_matches import PieceMatch
-from ._base import Display, as_text, font_for, legend, letters_in, shortened, size_of
+from ._base import Display, legend, shortened, title_rivals
 
 _CHANNEL_LETTERS = 20
 
@@ -27,7 +27,6 @@ class PieceDisplay(Display):
 
     explanation: Explanation = field(repr=False)
     index: int = 0
-    channel_names: list[str] | None = None
 
     @classmethod
     def from_estimator(cls, estimator: Any, X: Any, index: int = 0, *, k: int = 3, ax: Axes | None = None) -> Self:
@@ -36,18 +35,14 @@ class PieceDisplay(Display):
         The classifier may be in a pipeline or a search. Channels are named as the columns of the training series were.
         """
         before, model = unwrap(estimator, DissimilarityClassifier)
-        explanation = model.explain(transformed(X, before), k)
-        return cls(explanation, index, getattr(model.metric_, "columns_", None)).plot(ax)
+        return cls(model.explain(transformed(X, before), k), index).plot(ax)
 
     def plot(self, ax: Axes | None = None) -> Self:
         """Draw the picture."""
-        why = self.explanation
+        why = self.explanation[self.index]
         if why.pieces is None or why.rivals is None:
             raise ValueError("Only a model of metric='series', with a linear classifier, has pieces to show.")
-        if not -len(why.pieces) <= self.index < len(why.pieces):
-            raise IndexError(f"index is {self.index}, but only {len(why.pieces)} series were explained.")
-        classes = [why.labels[self.index], why.rivals[self.index]]
-        ax, matches = self._axes(ax, classes), why.pieces[self.index]
+        ax, matches = self._axes(ax, [*why.labels, *why.rivals]), why.pieces[0]
         channels = {match.channel: match.series for match in matches}
         grounds = [
             ax.plot(series, color="0.55", linewidth=1, linestyle=dashes)[0]
@@ -58,15 +53,11 @@ class PieceDisplay(Display):
             for match in matches
         ]
         ax.set(xlabel="Step", ylabel="Value")
-        width = size_of(ax)[0]
-        label, rival = shortened(classes, letters_in(width, font_for()) - 12)
-        is_long = len(label) + len(rival) + 13 > letters_in(width, 1.2 * font_for())
-        title = f"{label}\nrather than {rival}" if is_long else f"{label} rather than {rival}"
-        as_text([ax.set_title(title, {"fontsize": font_for()} if is_long else None)])
-        # A name takes the place of the channel's number in a piece's own description.
-        names: Any = shortened(self.channel_names, _CHANNEL_LETTERS) if self.channel_names else range(1 + max(channels))
-        labels = [str(replace(match, channel=names[match.channel])) for match in matches]
-        legend(ax, [*self.lines_, *grounds], [*labels, *(f"channel {names[channel]}" for channel in channels)], "below")
+        title_rivals(ax, why)
+        titles = {match.channel: match.channel_name for match in matches}
+        names = dict(zip(titles, shortened(titles.values(), _CHANNEL_LETTERS), strict=True))
+        labels = [str(replace(match, channel_name=names[match.channel])) for match in matches]
+        legend(ax, [*self.lines_, *grounds], [*labels, *(f"channel {name}" for name in names.values())], "below")
         return self
 
 

@@ -217,6 +217,13 @@ def test_one_more_row_does_not_sway_a_model_whose_prototypes_are_its_rows(rng):
             assert model.score(X[40:], y[40:]) > before - 0.06
 
 
+@pytest.mark.parametrize("metric", ["series", "dtw", "auto"])
+def test_a_batch_gives_such_a_model_what_fitting_again_would(rng, metric):
+    X, y = rng.normal(size=(42, 40)), np.arange(42) % 3
+    model = DissimilarityClassifier(metric).fit(X[:35], y[:35]).partial_fit(X[35:], y[35:])
+    np.testing.assert_allclose(model.predict_proba(-X), DissimilarityClassifier(metric).fit(X, y).predict_proba(-X))
+
+
 def test_the_only_series_of_a_class_is_not_ruled_out(rng):
     X, y = bumps(rng, 100)[:2]
     rows = [*np.flatnonzero(y == 0), np.argmax(y)]

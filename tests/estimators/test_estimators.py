@@ -258,7 +258,7 @@ def test_partial_fit_adds_up_to_fit_and_keeps_its_prototypes():
     for rows in np.array_split(np.arange(len(WINE)), 7):
         stream.partial_fit(WINE[rows], GRAPES[rows], classes=[0, 1, 2])
     assert_allclose(stream.predict_proba(WINE), model.fit(WINE, GRAPES).predict_proba(WINE), atol=1e-7)
-    default = DissimilarityClassifier().partial_fit(WINE[::3], GRAPES[::3], [0, 1, 2])
+    default = DissimilarityClassifier(prototypes=20).partial_fit(WINE[::3], GRAPES[::3], [0, 1, 2])
     prototypes, linear_map = default.prototypes_.copy(), default.linear_map_
     assert default.partial_fit(WINE[1::3], GRAPES[1::3]).score(WINE[2::3], GRAPES[2::3]) > 0.9
     assert_array_equal(default.prototypes_, prototypes)

@@ -1,10 +1,16 @@
 import numpy as np
+import pandas as pd
 import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+from problems import raw_table
+from scipy import sparse
 from sklearn.datasets import load_iris
+from sklearn.feature_selection import SelectFromModel
 from sklearn.neighbors import KNeighborsClassifier
 
 from dbcfast import DissimilarityClassifier, pairwise
 from dbcfast.classifiers import RegularizedLDA
+from dbcfast.metrics import Minkowski
 
 X, CODES = load_iris(return_X_y=True)
 Y = np.array(["setosa", "versicolor", "virginica"])[CODES]
@@ -58,19 +64,90 @@ def test_other_classifiers_give_only_the_nearest_prototypes():
     why = DissimilarityClassifier("euclidean", 6, classifier=KNeighborsClassifier()).fit(X, Y).explain(X[:2], k=50)
     assert why.nearest.shape == (2, 6)
     assert why.contributions is None
-    assert "contributes" not in str(why)
+    assert "log odds" not in str(why)
+    assert_array_equal(why.similar_rows[:, 0], [0, 1])
 
 
 def test_the_printed_table_for_strings():
     names = ["anna", "hanna", "annie", "joanna", "bob", "rob", "bobby", "robby"]
-    heading, first, _ = str(
-        DissimilarityClassifier("levenshtein").fit(names, list("aaaabbbb")).explain(["hannah"], 2)
-    ).splitlines()
+    why = DissimilarityClassifier("levenshtein").fit(names, list("aaaabbbb")).explain(["hannah"], 2)
+    heading, _, first, _ = str(why).splitlines()
     assert heading.startswith("Object 0: a rather than b, by log odds of")
-    assert first.split()[:5] == ["prototype", "1", "at", "1", "contributes"]
-    assert first.endswith("class a")
+    assert first.split() == ["1", "a", "1", "hanna"]
+    assert why.by_feature is None
 
 
 def test_k_must_be_a_count():
     with pytest.raises(ValueError, match="k must"):
         DissimilarityClassifier("euclidean", 6).fit(X, Y).explain(X, k=0)
+
+
+SETTINGS = [{}, {"prototypes": 30}, {"metric": "euclidean"}, {"metric": Minkowski(1, [2, 1, 1, 1, 1])}]
+
+
+@pytest.mark.parametrize("settings", SETTINGS, ids=str)
+def test_columns_push_as_they_do_in_the_true_log_odds(rng, settings):
+    rows, slopes = rng.normal(size=(1700, 5)), np.array([2.0, -1, 0, 0, 0])
+    y = rows @ slopes + rng.logistic(size=1700) > 0
+    model = DissimilarityClassifier(**settings).fit(rows[:1500], y[:1500])
+    why = model.explain(rows[1500:])
+    assert_allclose(why.by_feature.sum(axis=1) + why.feature_baselines, why.margins, atol=1e-9)
+    # Nothing hides in the baseline: it is the same for all objects of a label.
+    assert np.ptp(why.feature_baselines[why.labels]) < 1e-6
+    truth = np.where(why.labels, 1, -1)[:, None] * rows[1500:] * slopes
+    assert np.mean((why.by_feature - truth) ** 2) < 0.12 * np.mean(truth**2)
+    importances = model.feature_importances_
+    assert importances.sum() == pytest.approx(1)
+    assert importances[0] > importances[1] > 2 * importances[2:].max()
+
+
+def test_a_raw_frame_is_explained_in_its_own_terms():
+    table, y = raw_table(400)
+    model = DissimilarityClassifier().fit(table, y)
+    why, backwards = model.explain(table[:30]), model.explain(table[:30].iloc[:, ::-1])
+    assert list(why.feature_names) == list(table)
+    assert_allclose(backwards.by_feature, why.by_feature)
+    assert str(backwards) == str(why)
+    assert not why.by_feature[:, 0].any()
+    row = why.similar_rows[3, 1]
+    assert why.similar[3, 1]["town"] == table["town"][row]
+    assert why.similar_labels[3, 1] == y[row]
+    assert table["town"][0] in str(why)
+    assert str(why).endswith("... and 20 more. Index the explanation to see them.")
+    assert len(repr(why)) < 80
+    assert_array_equal(why[5:9].by_feature, why.by_feature[5:9])
+    chosen = SelectFromModel(model, prefit=True, max_features=3, threshold=0).get_support()
+    assert set(table.columns[chosen]) == {"income", "plan", "town"}
+
+
+def test_votes_are_told_apart_from_the_usual_row(rng):
+    rows = rng.normal(size=(300, 3)).repeat(3, axis=0)
+    why = DissimilarityClassifier().fit(rows, rng.integers(2, size=300).repeat(3)).explain(rows)
+    assert why.votes.min() > 1
+    assert np.ptp((why.feature_baselines - why.votes)[why.labels == 1]) < 1e-3
+
+
+def test_the_words_of_a_wide_sparse_matrix_get_their_shares(rng):
+    y, counts = np.arange(600) % 3, sparse.random(600, 2000, 0.005, "lil", random_state=0)
+    counts[np.arange(600), 100 + 4 * y + rng.integers(4, size=600)] = 1
+    model = DissimilarityClassifier().fit(counts.tocsr(), y)
+    why = model.explain(counts.tocsr()[:50])
+    assert_allclose(why.by_feature.sum(axis=1) + why.feature_baselines, why.margins)
+    assert_array_equal((why.by_feature.toarray().argmax(axis=1) - 100) // 4, y[:50])
+    assert set(np.argsort(-model.feature_importances_)[:12]) == set(range(100, 112))
+    assert "x10" in str(why)
+
+
+def test_users_text_stays_text(rng):
+    table = pd.DataFrame({"<b>$a$": rng.choice(["<script>", "x\n\x1b&y"], 60), "n": rng.normal(size=60)})
+    why = DissimilarityClassifier().fit(table, np.where(table.iloc[:, 0] == "<script>", "<i>", "no")).explain(table)
+    page = why._repr_html_()
+    assert not any(tag in page for tag in ("<b>", "<script>", "<i>"))
+    assert all(text in page for text in ("&lt;b&gt;$a$", "&lt;script&gt;", "&lt;i&gt;", "x &amp;y"))
+    assert "\x1b" not in str(why)
+
+
+def test_importances_are_absent_where_columns_have_no_shares():
+    assert not hasattr(DissimilarityClassifier(), "feature_importances_")
+    with pytest.raises(AttributeError, match="permutation_importance"):
+        _ = DissimilarityClassifier("median", 6).fit(X, Y).feature_importances_

@@ -20,6 +20,7 @@ from dbcfast import DissimilarityClassifier, DissimilaritySpace, pairwise
 from dbcfast.evaluation import PrototypeCurve
 from dbcfast.plot import (
     DissimilarityMatrixDisplay,
+    ExplanationDisplay,
     PieceDisplay,
     PrototypeCurveDisplay,
     PrototypeDisplay,
@@ -134,6 +135,17 @@ def test_pieces_name_their_channels_also_through_a_pipeline(rng):
     for match, text in zip(display.explanation.pieces[0], legend_of(display), strict=False):
         assert f"channel {columns[match.channel]}:" in text
     assert f"{y[0]} rather than {y[1]}" in drawn_text(display)
+
+
+def test_the_bars_of_an_explanation_add_up_to_its_log_odds():
+    X, y = raw_table(200)
+    X = X.rename(columns={"town": r"$\\nothing$"})
+    model = make_pipeline(FunctionTransformer(), DissimilarityClassifier()).fit(X, y)
+    display = ExplanationDisplay.from_estimator(model, X[:3], 2, n_columns=4)
+    assert sum(bar.get_width() for bar in display.bars_) == pytest.approx(display.explanation.margins[2])
+    assert rf"$\\nothing$ = {X.iloc[2, 6]}" in drawn_text(display)
+    with pytest.raises(ValueError, match="no `by_feature`"):
+        ExplanationDisplay.from_estimator(DissimilarityClassifier().fit(*problem("strings")[:2]), ["ab"])
 
 
 LONG_NAMES = [f"{'A long head ' * 3}number {k:02d} {'and a long tail ' * 3}"[:80] for k in range(30)]
