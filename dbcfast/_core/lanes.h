@@ -147,6 +147,9 @@ template <class T> struct Lanes {
     LANE_INLINE Lanes even_groups(Lanes b, int size) const { return groups<false>(b, size); }
     LANE_INLINE Lanes odd_groups(Lanes b, int size) const { return groups<true>(b, size); }
 
+    // All lanes but the first, and then b's first.
+    LANE_INLINE Lanes shifted(Lanes b) const { return shuffle<1, 0>(b, CountTo<width>{}); }
+
     // A positive normal number is significand() * 2 ** exponent(), with the first in [sqrt(1/2), sqrt(2)).
     LANE_INLINE Lanes exponent() const {
         return {(Vector)((centred() >> fraction_bits) + (Bits)all(rounder).v) - (rounder + Format<T>::bias)};
@@ -166,6 +169,9 @@ template <class T> struct Lanes {
         __builtin_memcpy(&word, p, sizeof(T));
         return {(Vector)(word + Bits{})};
     }
+    LANE_INLINE Lanes if_less_bits(Lanes b, Lanes yes, Lanes no) const {
+        return {(Signed)v < (Signed)b.v ? yes.v : no.v};
+    }
     LANE_INLINE Lanes plus_differing_bits(Lanes a, Lanes b, bool by_vpopcnt) const {
         return {(Vector)((Bits)v + count_bits((Bits)a.v ^ (Bits)b.v, by_vpopcnt))};
     }
@@ -182,7 +188,7 @@ template <class T> struct Lanes {
 #else
         Wholes total = (Wholes)v;
 #if LANE_BYTES == 64
-        if (by_vnni) { __asm__("vpdpbusd %2, %1, %0" : "+v"(total) : "v"(a.v), "v"(b.v)); return {(Vector)total}; }
+        if (by_vnni) { Vector sum = v; __asm__("vpdpbusd %2, %1, %0" : "+v"(sum) : "v"(a.v), "v"(b.v)); return {sum}; }
 #endif
 #if LANE_BYTES > 16
         if (are_small) {

@@ -5,10 +5,10 @@ cimport numpy as cnp
 from cpython.pyport cimport PY_SSIZE_T_MAX
 from libc.float cimport DBL_MAX, DBL_MIN, FLT_MAX, FLT_MIN
 from libc.math cimport INFINITY, NAN, fabs, frexp, ldexp, log, pow, sqrt, sqrtf
-from libc.stdint cimport int8_t, int32_t, uint8_t, uint64_t
+from libc.stdint cimport int8_t, int32_t, uint8_t, uint16_t, uint32_t, uint64_t
 from libc.stdlib cimport free, malloc
 from libc.string cimport memcmp, memcpy, memset
-from libcpp.algorithm cimport is_sorted, lower_bound, nth_element, reverse, sort, unique
+from libcpp.algorithm cimport fill_n, is_sorted, lower_bound, nth_element, reverse, sort, unique
 from libcpp.numeric cimport gcd
 from libcpp.utility cimport pair
 from libcpp.vector cimport vector
@@ -43,7 +43,9 @@ include "bases.pxi"
 include "composites.pxi"
 include "reductions.pxi"
 include "search/nearest.pxi"
+include "search/ladder.pxi"
 include "search/index.pxi"
+include "search/splitting.pxi"
 include "search/tree.pxi"
 include "search/screen.pxi"
 include "search/routes.pxi"

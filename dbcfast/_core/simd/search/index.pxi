@@ -5,6 +5,8 @@ cdef class Index:
 
     # The columns' rows in their array.
     cdef vector[Py_ssize_t] objects
+    # The same, without a list where they are simply the first rows.
+    cdef Span span
     # About what a row costs, by the last trial.
     cdef double row_ns
 

@@ -23,6 +23,8 @@ cdef struct Finds:
     Py_ssize_t first_column
     Py_ssize_t excluded
     vector[Found]* within
+    # How many registers hold the heap, if it is in a `Ladder`.
+    int n_registers
 
 
 cdef inline bint comes_before(double value, Py_ssize_t column, double other, Py_ssize_t other_column) noexcept nogil:
@@ -75,8 +77,13 @@ cdef inline real kth_of_minima(Lanes[real]* minima, int n_registers, Py_ssize_t 
     cdef real values[64]
     cdef Lanes[real] below[4]
     cdef Lanes[real] x, one = Lanes[real].all(1), zero = Lanes[real].all(0)
-    cdef Lanes[real] result = zero
+    cdef Lanes[real] lowest = Lanes[real].all(-INFINITY), result = lowest
     cdef int i, v, width = LANE_BYTES // sizeof(real)
+    if k == 1:
+        result = minima[0]
+        for v in range(1, n_registers):
+            result = result.min(minima[v])
+        return fold(LEAST, result)
     for v in range(n_registers):
         minima[v].store(values + v * width)
         below[v] = zero
@@ -85,7 +92,7 @@ cdef inline real kth_of_minima(Lanes[real]* minima, int n_registers, Py_ssize_t 
         for v in range(n_registers):
             below[v] = x.if_less(minima[v], below[v] + one, below[v])
     for v in range(n_registers):
-        result = result.max(below[v].if_less(Lanes[real].all(<real>k), minima[v], zero))
+        result = result.max(below[v].if_less(Lanes[real].all(<real>k), minima[v], lowest))
     return fold(GREATEST, result)
 
 
@@ -103,10 +110,23 @@ cdef inline real bound_on_kth(const real* cells, Py_ssize_t count, Py_ssize_t k)
     for v in range(4):
         if j + v * width < count:
             minima[v] = minima[v].min(load_some(cells + j + v * width, count - j - v * width, <real>INFINITY))
-    if 3 * k > width and k > 1:
+    # Fewer minima are ranked far sooner, and bound a small k nearly as well.
+    if 3 * k > 2 * width and k > 1:
         return kth_of_minima(minima, 4, k)
-    minima[0] = minima[0].min(minima[1]).min(minima[2].min(minima[3]))
-    return fold(LEAST, minima[0]) if k == 1 else kth_of_minima(minima, 1, k)
+    minima[0], minima[1] = minima[0].min(minima[2]), minima[1].min(minima[3])
+    if 3 * k > width and k > 1:
+        return kth_of_minima(minima, 2, k)
+    minima[0] = minima[0].min(minima[1])
+    return kth_of_minima(minima, 1, k)
+
+
+cdef real bound_by_parts(const real* cells, Py_ssize_t count, Py_ssize_t k) noexcept nogil:
+    """`bound_on_kth` for a larger k, to which each part of the cells gives its share."""
+    cdef Py_ssize_t i, n_parts = (k + 2 * lanes_of(cells) - 1) // (2 * lanes_of(cells)), size = count // n_parts
+    cdef real bound = 0
+    for i in range(n_parts):
+        bound = max(bound, bound_on_kth(cells + i * size, size, (k + n_parts - 1) // n_parts))
+    return bound
 
 
 cdef inline real root_if(bint squared, real cell) noexcept nogil:
@@ -131,7 +151,10 @@ cdef inline void admit_row(
 ) noexcept nogil:
     cdef int v, width = lanes_of(cells)
     cdef real value, least = 0, limit = cell_limit(squared, <real>values[0])
-    if k <= 4 * width and (k == 1 or first_column < 2 * k * count or values[0] == INFINITY):
+    if k > 3 * width:
+        if 2 * k < count and first_column < count:
+            limit = min(limit, widened(squared, bound_by_parts(cells, count, k)))
+    elif k == 1 or first_column < 2 * k * count or values[0] == INFINITY:
         least = bound_on_kth(cells, count, k)
         if k == 1 and least > limit:
             return
@@ -221,6 +244,7 @@ cdef inline Finds finds_of(Nearest nearest, Py_ssize_t row) noexcept nogil:
     finds.k, finds.first_column = nearest.k, nearest.first_column
     finds.excluded = nearest.excluded[row] if nearest.excluded else -1
     finds.within = &nearest.lists[row] if nearest.lists else NULL
+    finds.n_registers = 0
     return finds
 
 

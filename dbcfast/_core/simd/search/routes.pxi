@@ -21,7 +21,7 @@ cdef bint can_serve(Route route, Norms source) noexcept nogil:
 cdef double building_ns(Route route, Norms source, Py_ssize_t n_rows, Py_ssize_t n_columns) noexcept nogil:
     cdef double d = source.n_features * (1 if source.single else 2), levels = max(1.0, log(n_columns / 32.0) / log(2))
     if route == TREE:
-        return 5e3 + n_columns * (7 * levels + 0.6 * d) + 30 * n_rows
+        return 5e3 + n_columns * (3 * levels + 0.6 * d) + 12 * n_rows
     return 5e3 + 100 * d + n_columns * (12 + 0.15 * d) + n_rows * 0.15 * d
 
 
@@ -34,6 +34,7 @@ cdef Index built(Route route, Workspace work, Norms source, Span columns, Py_ssi
     with nogil:
         for i in range(count):
             index.objects[i] = at(columns, i * columns.count // count if count < columns.count else i)
+        index.span = listed(index.objects.data(), 0, count) if columns.indices or count < columns.count else columns
         serves = index.build(work, source)
     return index if serves else None
 

@@ -3,6 +3,8 @@
 # Rows are centred, and rounded to bytes with one step for all features. Let e(x) be the length of what a row loses by
 # that, in steps. Integer products give the distance q of two rounded rows, and by the triangle inequality the true one
 # is within e(x) + e(z) of q. So a column whose q exceeds a row's bound by more than that need not be measured.
+# Those that pass meet a second bound, which is tighter among many unrelated features: the product of the rounded rows is
+# within e(x) |z| + e(z) |x| + e(x) e(z) of the true one.
 
 cdef enum:
     SCREEN_BLOCK = 96
@@ -10,16 +12,27 @@ cdef enum:
     MOST_SCREEN_FEATURES = 16384
     # A row's candidates are measured early if they grow to so many, as among very many equal rows.
     MOST_CANDIDATES = 4096
+    # So long is spent on a first look at some columns, whose scores give a row its first bound.
+    GLANCE_NS = 500
 
 
 ctypedef pair[float, Py_ssize_t] Candidate
 
 
-# One row's progress. A column is a candidate if its score, which is q ** 2 less `square`, is at most `threshold`.
+# A row in steps: its bytes' total and total of squares, and its own length and the length of its loss.
+cdef struct Rounded:
+    double total
+    double square
+    double length
+    double loss
+
+
+# One row's progress. A column is a candidate if its score, which is q ** 2 less its own square, is at most
+# `threshold`.
 cdef struct Sieve:
     Finds finds
     Py_ssize_t row
-    double square
+    Rounded own
     # What the row and any usual column lose together, and what float32 may have done to a score.
     double error
     double rounding
@@ -29,21 +42,22 @@ cdef struct Sieve:
     Py_ssize_t* scored
 
 
-cdef inline double round_to_bytes(
-    const real* x, const real* centre, Py_ssize_t d, real factor, int most, uint8_t offset, uint8_t* out, double* sums
+cdef inline Rounded round_to_bytes(
+    const real* x, const real* centre, Py_ssize_t d, real factor, int most, uint8_t offset, uint8_t* out
 ) noexcept nogil:
-    """Return the length of the loss, in steps, with room for its own rounding. `sums` gets the total and squares."""
+    """The loss has room for its own rounding."""
     cdef Lanes[real] t, q, zero = Lanes[real].all(0), limit = Lanes[real].all(<real>most)
-    cdef Lanes[real] lost = zero, total = zero, square = zero
+    cdef Lanes[real] lost = zero, total = zero, square = zero, whole = zero
     cdef Py_ssize_t k = 0
     while k < d:
         t = (load_some(x + k, d - k, <real>0) - load_some(centre + k, d - k, <real>0)) * Lanes[real].all(factor)
         q = t.min(limit).max(zero - limit).rounded()
         (q + Lanes[real].all(<real>offset)).store_bytes(out + k)
         lost, total, square = (t - q).times_plus(t - q, lost), total + q, q.times_plus(q, square)
-        k += lanes_of(x)
-    sums[0], sums[1] = fold(SUM, total), fold(SUM, square)
-    return sqrt(fold(SUM, lost)) * 1.001 + 1e-3 * sqrt(d)
+        whole, k = t.times_plus(t, whole), k + lanes_of(x)
+    return Rounded(
+        fold(SUM, total), fold(SUM, square), sqrt(fold(SUM, whole)), sqrt(fold(SUM, lost)) * 1.001 + 1e-3 * sqrt(d)
+    )
 
 
 @cython.final
@@ -56,6 +70,7 @@ cdef class Screen(Index):
     cdef float* panel
     cdef float* biases
     cdef Py_ssize_t n_words
+    cdef vector[Rounded] rounded
     # Columns that lose much more are always measured.
     cdef vector[Py_ssize_t] wild
     cdef Term term
@@ -77,12 +92,12 @@ cdef class Screen(Index):
 
     cdef double grown_ns(self, Norms source, Py_ssize_t k, double growth) noexcept nogil:
         cdef double sifting = self.column_ns() * self.objects.size()
-        return sifting * growth + (self.row_ns - sifting) * pow(growth, 0.5)
+        return sifting * growth + (self.row_ns - sifting) * pow(growth, 0.3)
 
     cdef double search(
         self, Workspace work, Norms source, Nearest nearest, Span rows, const Py_ssize_t* order, Py_ssize_t count
     ) except -1 nogil:
-        cdef Py_ssize_t i, n, position, start = 0, k = nearest.k, width = self.n_words + 4, d = source.n_features
+        cdef Py_ssize_t i, n, start = 0, k = nearest.k, width = self.n_words + 4, d = source.n_features
         cdef Py_ssize_t height = min(<Py_ssize_t>SCREEN_BLOCK, count)
         cdef vector[float] words = vector[float](height * width)
         cdef vector[double] scores = vector[double](height * k + 1)
@@ -90,7 +105,6 @@ cdef class Screen(Index):
         cdef vector[vector[Candidate]] candidates = vector[vector[Candidate]](height)
         cdef Sieve sieves[SCREEN_BLOCK]
         cdef Sieve* sieve
-        cdef double sums[2]
         cdef double ns = count * (self.column_ns() * self.objects.size() + 200)
         cdef uint8_t* out
         while start < count:
@@ -101,16 +115,16 @@ cdef class Screen(Index):
                 sieve.finds, sieve.row = finds_of(nearest, order[start + i]), at(rows, order[start + i])
                 sieve.scores, sieve.scored = &scores[i * k], &scored[i * k]
                 if source.single:
-                    sieve.error = round_to_bytes(
+                    sieve.own = round_to_bytes(
                         <const float*>source.row_data + sieve.row * d, <const float*>self.centre, d, <float>self.factor,
-                        127, ROW_BYTE_OFFSET, out, sums,
+                        127, ROW_BYTE_OFFSET, out,
                     )
                 else:
-                    sieve.error = round_to_bytes(
+                    sieve.own = round_to_bytes(
                         <const double*>source.row_data + sieve.row * d, <const double*>self.centre, d, self.factor, 127,
-                        ROW_BYTE_OFFSET, out, sums,
+                        ROW_BYTE_OFFSET, out,
                     )
-                sieve.error, sieve.square, sieve.rounding = sieve.error + self.error, sums[1], 0.05 * d + 1e-4 * sums[1]
+                sieve.error, sieve.rounding = sieve.own.loss + self.error, 0.05 * d + 1e-4 * sieve.own.square
                 sieve.threshold = INFINITY
                 self.tighten(source, sieve)
             if self.term == BYTES_BY_VNNI:
@@ -118,20 +132,22 @@ cdef class Screen(Index):
             else:
                 ns += sift(SMALL_BYTES, self, work, source, words.data(), width, sieves, candidates.data(), n)
             for i in range(n):
-                for position in self.wild:
-                    candidates[i].push_back(Candidate(-INFINITY, position))
-                ns += self.settle(work, source, &sieves[i], candidates[i])
+                ns += self.settle(work, source, &sieves[i], candidates[i], self.wild.size())
             start += n
         return ns
 
-    cdef inline void tighten(self, Norms source, Sieve* sieve) noexcept nogil:
+    cdef inline double reach(self, Norms source, Sieve* sieve) noexcept nogil:
+        """The row's bound so far, in steps."""
         cdef double value = sieve.finds.values[0]
-        cdef double reach = (value if source.norm.rooted else sqrt(value * source.norm.divisor)) * self.factor
+        return (value if source.norm.rooted else sqrt(value * source.norm.divisor)) * self.factor
+
+    cdef inline void tighten(self, Norms source, Sieve* sieve) noexcept nogil:
+        cdef double reach = self.reach(source, sieve)
         if sieve.finds.k:
-            reach = min(reach, sqrt(max(0.0, sieve.scores[0] + sieve.square + sieve.rounding)) + sieve.error)
+            reach = min(reach, sqrt(max(0.0, sieve.scores[0] + sieve.own.square + sieve.rounding)) + sieve.error)
         # The values themselves are rounded too.
         reach = reach * 1.0002 + sieve.error
-        reach = reach * reach * 1.0001 - sieve.square + sieve.rounding
+        reach = reach * reach * 1.0001 - sieve.own.square + sieve.rounding
         if reach < sieve.threshold:
             sieve.threshold = reach
 
@@ -152,41 +168,138 @@ cdef class Screen(Index):
         if sieve.scores[0] < before:
             self.tighten(source, sieve)
         if <Py_ssize_t>candidates.size() > MOST_CANDIDATES + 8 * k:
-            ns += self.settle(work, source, sieve, candidates)
+            ns += self.settle(work, source, sieve, candidates, 0)
         return ns
 
-    cdef double settle(self, Workspace work, Norms source, Sieve* sieve, vector[Candidate]& candidates) except -1 nogil:
-        """Measure the candidates, the likeliest first, for as long as they can still count. Return about how long."""
+    cdef double settle(
+        self, Workspace work, Norms source, Sieve* sieve, vector[Candidate]& candidates, Py_ssize_t n_wild
+    ) except -1 nogil:
+        """Measure the candidates that can still count, and so many wild columns. Return about how long that took."""
+        cdef Py_ssize_t i, count = 0, k = sieve.finds.k, n_likely = 0
+        cdef double ns = 0
+        for i in range(<Py_ssize_t>candidates.size()):
+            candidates[count] = candidates[i]
+            count += candidates[i].first <= sieve.threshold
+        candidates.resize(count)
+        for i in range(n_wild):
+            candidates.push_back(Candidate(-INFINITY, self.wild[i]))
+        cdef Candidate* left = candidates.data()
+        # The likeliest fill the heap, and its bound then rules most of the others out.
+        if k:
+            for i in range(count):
+                if left[i].first <= sieve.scores[0] and n_likely < 2 * k:
+                    left[i], left[n_likely] = left[n_likely], left[i]
+                    n_likely += 1
+            ns += self.measure(work, source, sieve, left, n_likely)
+        left, count = left + n_likely, self.within_by_products(source, sieve, left + n_likely, count + n_wild - n_likely)
+        if k:
+            ns += count * (8 + 6 * source.cell_ns)
+            count = self.roughly_within(source, sieve, left, count)
+        ns += self.measure(work, source, sieve, left, count)
+        candidates.clear()
+        work.spend(ns)
+        return ns
+
+    cdef double measure(
+        self, Workspace work, Norms source, Sieve* sieve, const Candidate* left, Py_ssize_t count
+    ) except -1 nogil:
         cdef Py_ssize_t objects[64]
         cdef double values[64]
-        cdef Py_ssize_t i, n, count = candidates.size(), n_measured = 0
-        cdef Py_ssize_t most, width = LANE_BYTES // (4 if source.single else 8)
-        cdef Candidate* left = candidates.data()
-        while True:
-            n = 0
-            for i in range(count):
-                left[n] = left[i]
-                n += left[i].first <= sieve.threshold
-            count = n
-            if count == 0:
-                break
-            # The first round fills the heap, which tells most about the bound. The second takes all that is left.
-            n = count if n_measured or not sieve.finds.k else min(count, round_up(sieve.finds.k + 2, width))
-            if n < count:
-                nth_element(left, left + n, left + count)
-            count, n_measured = count - n, n_measured + round_up(n, width)
-            while n:
-                most = min(n, 64)
-                for i in range(most):
-                    objects[i] = self.objects[left[i].second]
-                source.fill(work, listed(NULL, sieve.row, 1), listed(objects, 0, most), values, most)
-                for i in range(most):
-                    admit(&sieve.finds, (<float*>values)[i] if source.single else values[i], left[i].second)
-                left, n = left + most, n - most
-            self.tighten(source, sieve)
-        candidates.clear()
-        work.spend(n_measured * (8 + 10 * source.cell_ns))
-        return n_measured * (8 + 10 * source.cell_ns)
+        cdef Py_ssize_t i, n, start
+        for start in range(0, count, 64):
+            n = min(count - start, 64)
+            for i in range(n):
+                objects[i] = self.objects[left[start + i].second]
+                self.fetch(source, left[start + i].second)
+            source.fill(work, listed(NULL, sieve.row, 1), listed(objects, 0, n), values, n)
+            for i in range(n):
+                admit(&sieve.finds, (<float*>values)[i] if source.single else values[i], left[start + i].second)
+        self.tighten(source, sieve)
+        return round_up(count, LANE_BYTES // (4 if source.single else 8)) * (8 + 10 * source.cell_ns)
+
+    cdef Py_ssize_t within_by_products(
+        self, Norms source, Sieve* sieve, Candidate* left, Py_ssize_t count
+    ) noexcept nogil:
+        """Keep the candidates that pass the second bound."""
+        cdef Py_ssize_t i, n = 0
+        cdef Rounded z, x = sieve.own
+        cdef double least, most = self.reach(source, sieve) * 1.001
+        for i in range(count):
+            z = self.rounded[left[i].second]
+            least = left[i].first - sieve.rounding - z.square + 0.9996 * (x.length * x.length + z.length * z.length)
+            least -= 2.002 * (x.loss * z.length + z.loss * x.length + x.loss * z.loss)
+            left[n] = left[i]
+            n += (left[i].first <= sieve.threshold) & (not most * most < least < INFINITY)
+        return n
+
+    cdef inline void fetch(self, Norms source, Py_ssize_t position) noexcept nogil:
+        """A row is too short for the hardware to see it coming."""
+        cdef Py_ssize_t line, row_bytes = source.n_features * (4 if source.single else 8)
+        for line in range((min(row_bytes, 4096) + 63) // 64):
+            prefetch(<const char*>source.column_data + self.objects[position] * row_bytes + 64 * line)
+
+    cdef Py_ssize_t roughly_within(self, Norms source, Sieve* sieve, Candidate* left, Py_ssize_t count) noexcept nogil:
+        """Keep the candidates that may still count. A sum along the rows rounds differently, but needs no packing."""
+        cdef Py_ssize_t i, n = 0, d = source.n_features, start
+        cdef double total, most = (self.reach(source, sieve) * 1.001 + 1e-3) / self.factor
+        for i in range(count):
+            start = self.objects[left[i].second] * d
+            if i + 2 < count:
+                self.fetch(source, left[i + 2].second)
+            if source.single:
+                total = rough_square(<const float*>source.row_data + sieve.row * d, <const float*>source.column_data + start, d)
+            else:
+                total = rough_square(<const double*>source.row_data + sieve.row * d, <const double*>source.column_data + start, d)
+            left[n] = left[i]
+            n += not most * most < total < INFINITY
+        return n
+
+
+cdef inline double rough_square(const real* x, const real* z, Py_ssize_t d) noexcept nogil:
+    return scan(SQUARES, <real>2, x, z, <const real*>NULL, <real>1, d)
+
+
+cdef inline double glance(
+    Term term, Screen screen, Norms source, const float* words, Py_ssize_t width, Sieve* sieves, Py_ssize_t n_rows
+) noexcept nogil:
+    """Bound each row by each lane's least score among the first columns. Most would otherwise become candidates."""
+    cdef Lanes[float] totals[TILE_SIZE]
+    cdef float minima[4][64]
+    cdef const float* rows[4]
+    cdef int r, v, n = byte_registers(), lanes = lanes_of(words)
+    cdef Py_ssize_t i, j, k = sieves[0].finds.k
+    cdef Sieve* sieve
+    cdef Py_ssize_t n_tiles = <Py_ssize_t>min(GLANCE_NS / screen.column_ns(), screen.objects.size() / 6.0) // (n * lanes)
+    if n_tiles == 0 or not 0 < 2 * k <= n * lanes or sieves[0].threshold < INFINITY:
+        return 0
+    for i in range(0, n_rows, 4):
+        for r in range(4):
+            rows[r] = words + min(i + r, n_rows - 1) * width
+            for v in range(n):
+                Lanes[float].all(INFINITY).store(minima[r] + v * lanes)
+        for j in range(n_tiles):
+            score_tile(term, screen, rows, 4, j * n * lanes, totals)
+            for r in range(4):
+                for v in range(n):
+                    Lanes[float].load(minima[r] + v * lanes).min(totals[r * n + v]).store(minima[r] + v * lanes)
+        for r in range(min(4, n_rows - i)):
+            sieve = &sieves[i + r]
+            fill_n(sieve.scores, k, bound_on_kth(<const float*>minima[r], n * lanes, k + (sieve.finds.excluded >= 0)))
+            screen.tighten(source, sieve)
+    return n_rows * n_tiles * n * lanes * screen.column_ns()
+
+
+cdef inline void score_tile(
+    Term term, Screen screen, const float** rows, int n_rows, Py_ssize_t first, Lanes[float]* totals
+) noexcept nogil:
+    cdef Lanes[float] factor = Lanes[float].all(-2.0 * screen.coarseness)
+    cdef int r, v, n = byte_registers()
+    byte_tile(term, rows, n_rows, screen.panel + first * screen.n_words, screen.n_words, totals)
+    for r in range(n_rows):
+        for v in range(n):
+            totals[r * n + v] = totals[r * n + v].whole_as_numbers().times_plus(
+                factor, Lanes[float].load(screen.biases + first + v * lanes_of(screen.biases))
+            )
 
 
 cdef inline double sift(
@@ -195,7 +308,7 @@ cdef inline double sift(
 ) except -1 nogil:
     """Pass some rows over all the columns, and return about how long their candidates took."""
     cdef Py_ssize_t i, first = 0, n_columns = screen.objects.size(), n_together = byte_registers() * lanes_of(words)
-    cdef double ns = 0
+    cdef double ns = glance(term, screen, source, words, width, sieves, n_rows)
     while first < n_columns:
         i = 0
         while i + 4 <= n_rows:
@@ -215,7 +328,7 @@ cdef inline double sift_tile(
     Py_ssize_t first, Sieve* sieves, vector[Candidate]* candidates,
 ) except -1 nogil:
     cdef Lanes[float] totals[TILE_SIZE]
-    cdef Lanes[float] least, factor = Lanes[float].all(-2.0 * screen.coarseness)
+    cdef Lanes[float] least
     cdef float scores[4][64]
     cdef const float* rows[4]
     cdef int r, v, n = byte_registers(), lanes = lanes_of(words)
@@ -224,13 +337,10 @@ cdef inline double sift_tile(
     cdef double ns = 0
     for r in range(n_rows):
         rows[r] = words + r * width
-    byte_tile(term, rows, n_rows, screen.panel + first * screen.n_words, screen.n_words, totals)
+    score_tile(term, screen, rows, n_rows, first, totals)
     for r in range(n_rows):
         least = Lanes[float].all(INFINITY)
         for v in range(n):
-            totals[r * n + v] = totals[r * n + v].whole_as_numbers().times_plus(
-                factor, Lanes[float].load(screen.biases + first + v * lanes)
-            )
             least = least.min(totals[r * n + v])
         passed |= (least.at_most(Lanes[float].all(sieves[r].threshold)) != 0) << r
     if passed == 0:
@@ -280,26 +390,27 @@ cdef int round_columns(Screen screen, Workspace work, const real* data, Py_ssize
         return 0
     cdef int coarseness = screen.coarseness
     cdef vector[float] words = vector[float](n_together * width)
-    cdef vector[float] errors = vector[float](count)
-    cdef double sums[2]
+    cdef Rounded z
+    screen.rounded.resize(count)
     screen.centre, screen.factor, screen.n_words = centre, <real>(127 / extent), n_words
     screen.panel = <float*>screen.memory.reserve(PANEL_BUFFER, padded * n_words * sizeof(float))
     screen.biases = <float*>screen.memory.reserve(SWAP_BUFFER, padded * sizeof(float))
     while first < count:
         for i in range(first, min(count, first + n_together)):
-            errors[i] = coarseness * round_to_bytes(
+            z = round_to_bytes(
                 data + screen.objects[i] * d, <const real*>centre, d, <real>(screen.factor / coarseness),
-                128 // coarseness - 1, 0, <uint8_t*>&words[(i - first) * width], sums,
+                128 // coarseness - 1, 0, <uint8_t*>&words[(i - first) * width],
             )
-            screen.biases[i] = coarseness * (coarseness * sums[1] + 2 * ROW_BYTE_OFFSET * sums[0])
+            z = Rounded(coarseness * z.total, coarseness * coarseness * z.square, coarseness * z.length, coarseness * z.loss)
+            screen.rounded[i], screen.biases[i] = z, z.square + 2 * ROW_BYTE_OFFSET * z.total
         pack(<const float*>words.data(), width, listed(NULL, 0, n_together), n_words, screen.panel + first * n_words)
         work.spend(n_together * d)
         first += n_together
     # Rounding alone loses at most half a step in each feature, and usually far less.
     cdef double most = coarseness * (sqrt(d / 12.0) * 1.1 + 0.6)
     for i in range(padded):
-        if i < count and errors[i] <= most:
-            screen.error = max(screen.error, errors[i])
+        if i < count and screen.rounded[i].loss <= most:
+            screen.error = max(screen.error, screen.rounded[i].loss)
             continue
         screen.biases[i] = NAN
         if i < count:

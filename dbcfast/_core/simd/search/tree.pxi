@@ -2,87 +2,15 @@
 
 cdef enum:
     CHILDREN = 16
-    LEAF_ROWS = 32
+    MOST_LEAF_ROWS = 64
     DEEPEST_NODE = 16
-    # The feature to split by is judged on so many rows.
-    SPREAD_ROWS = 24
-
-# A row's value in the feature being split, and its position. Equal rows are thus split by position.
-ctypedef pair[double, Py_ssize_t] Key
+    ARRANGED_ROWS = 256
+    RECENT_ROWS = 256
 
 
-cdef inline bint key_before(Key a, Key b) noexcept nogil:
-    return comes_before(a.first, a.second, b.first, b.second)
-
-
-cdef void select_keys(Key* keys, Py_ssize_t count, Py_ssize_t rank) noexcept nogil:
-    """Put the least `rank` keys first. It is quickselect, with no branch that depends on a key."""
-    cdef Py_ssize_t i, low, n_picks, inwards
-    cdef Key pivot, key
-    cdef pair[Key, Py_ssize_t] picks[15]
-    while 0 < rank < count:
-        # A pivot near the wanted rank leaves little for the next round.
-        n_picks = 15 if count > 256 else 3 if count > 8 else 1
-        for i in range(n_picks):
-            low = (2 * i + 1) * count // (2 * n_picks)
-            picks[i] = pair[Key, Py_ssize_t](keys[low], low)
-        sort(picks, picks + n_picks)
-        inwards = count // n_picks if 2 * rank < count else -count // n_picks
-        i = picks[min(n_picks - 1, (2 * rank + inwards) * n_picks // (2 * count))].second
-        pivot, low = keys[i], 0
-        keys[i] = keys[count - 1]
-        for i in range(count - 1):
-            key = keys[i]
-            keys[i] = keys[low]
-            keys[low] = key
-            low += key_before(key, pivot)
-        keys[count - 1] = keys[low]
-        keys[low] = pivot
-        if rank <= low:
-            count = low
-        else:
-            keys, count, rank = keys + low + 1, count - low - 1, rank - low - 1
-
-
-cdef int split_evenly(
-    Workspace work, const real* data, Py_ssize_t d, Span objects, Key* keys, Py_ssize_t count, Py_ssize_t size
-) except -1 nogil:
-    """Halve the rows across their widest feature, again and again, into parts of `size` and a last smaller one."""
-    if count <= size:
-        return 0
-    cdef Py_ssize_t i, k = 0, widest = 0, half = (count + size - 1) // size // 2 * size
-    cdef const real* rows[SPREAD_ROWS]
-    cdef Lanes[real] first, gap, total, square
-    cdef real spread, best = -1
-    cdef int lane
-    for i in range(SPREAD_ROWS):
-        rows[i] = data + at(objects, keys[i * count // SPREAD_ROWS].second) * d
-    while k < d:
-        first, total = load_some(rows[0] + k, d - k, <real>0), Lanes[real].all(0)
-        square = total
-        for i in range(1, SPREAD_ROWS):
-            gap = load_some(rows[i] + k, d - k, <real>0) - first
-            total, square = total + gap, gap.times_plus(gap, square)
-        square = square - total * total * Lanes[real].all(<real>(1.0 / SPREAD_ROWS))
-        for lane in range(min(lanes_of(data), d - k)):
-            spread = square.get(lane)
-            if spread > best:
-                best, widest = spread, k + lane
-        k += lanes_of(data)
-    for i in range(count):
-        keys[i].first = data[at(objects, keys[i].second) * d + widest]
-    select_keys(keys, count, half)
-    work.spend(8.0 * count)
-    split_evenly(work, data, d, objects, keys, half, size)
-    return split_evenly(work, data, d, objects, keys + half, count - half, size)
-
-
-cdef vector[Key] numbered_keys(Py_ssize_t count) except * nogil:
-    cdef vector[Key] keys = vector[Key](count)
-    cdef Py_ssize_t i
-    for i in range(count):
-        keys[i].second = i
-    return keys
+cdef inline int leaf_rows(bint single) noexcept nogil:
+    """Four registers take no longer than two, since each waits for its own sum."""
+    return max(32, LANE_BYTES if single else LANE_BYTES // 2)
 
 
 cdef struct Node:
@@ -115,18 +43,15 @@ cdef class Tree(Index):
         self, Workspace work, Norms source, Span rows, Span columns, vector[Py_ssize_t]& order
     ) except -1 nogil:
         """Rows that are near each other then find the same leaves in cache."""
-        cdef Py_ssize_t i, d = source.n_features
-        cdef vector[Key] keys
+        cdef Splitter splitter
         if source.row_data == source.column_data and not memcmp(&rows, &columns, sizeof(Span)):
             order.assign(self.positions.begin(), self.positions.end())
-        elif rows.count > 256 and self.objects.size() * d > 50_000:
-            keys = numbered_keys(rows.count)
+        elif rows.count > ARRANGED_ROWS and self.objects.size() * source.n_features > 50_000:
+            splitter = splitter_of(work, source.n_features, rows)
             if source.single:
-                split_evenly(work, <const float*>source.row_data, d, rows, keys.data(), rows.count, 256)
+                split_evenly(work, &splitter, <const float*>source.row_data, order.data(), rows.count, ARRANGED_ROWS)
             else:
-                split_evenly(work, <const double*>source.row_data, d, rows, keys.data(), rows.count, 256)
-            for i in range(rows.count):
-                order[i] = keys[i].second
+                split_evenly(work, &splitter, <const double*>source.row_data, order.data(), rows.count, ARRANGED_ROWS)
         return 0
 
     cdef double search(
@@ -134,48 +59,83 @@ cdef class Tree(Index):
     ) except -1 nogil:
         cdef Py_ssize_t i, start, row_bytes = source.n_features * (4 if source.single else 8)
         cdef Finds finds
+        cdef Ladder ladder
+        cdef Py_ssize_t recent[RECENT_ROWS]
         cdef double ns, total = 0
+        fill_n(&recent[0], <int>RECENT_ROWS if count > 1 else 0, -1)
         for i in range(count):
             finds, start = finds_of(nearest, order[i]), at(rows, order[i]) * source.n_features
             if i + 4 < count:
                 prefetch(<const char*>source.row_data + at(rows, order[i + 4]) * row_bytes)
                 prefetch(nearest.values + order[i + 4] * nearest.k)
                 prefetch(nearest.columns + order[i + 4] * nearest.k)
+            if count > 1 and takes_after_a_copy(source, nearest, rows, order[i], recent):
+                continue
+            climb(&ladder, &finds)
             if source.single:
                 ns = walk_with_any_term(self, source, <const float*>source.row_data + start, &finds)
             else:
                 ns = walk_with_any_term(self, source, <const double*>source.row_data + start, &finds)
+            descend(&ladder, &finds)
             work.spend(ns)
             total += ns
         return total
 
     cdef double grown_ns(self, Norms source, Py_ssize_t k, double growth) noexcept nogil:
         """The share of the leaves that a row visits falls with their number, and the faster the smaller it is."""
-        cdef double every_leaf = leaf_ns(source) * self.objects.size() / LEAF_ROWS
+        cdef double every_leaf = leaf_ns(source) * self.objects.size() / leaf_rows(source.single)
         cdef double share = min(1.0, max(0.0, self.row_ns - 60 * k) / every_leaf)
         return self.row_ns + max(0.0, growth * pow(share, pow(growth, 0.4)) - share) * every_leaf
 
 
+cdef inline bint takes_after_a_copy(
+    Norms source, Nearest nearest, Span rows, Py_ssize_t row, Py_ssize_t* recent
+) noexcept nogil:
+    """Whether a row has taken the finds of an equal one among the `recent`. Ties make such rows the slowest to search."""
+    cdef Py_ssize_t i, other, row_bytes = source.n_features * (4 if source.single else 8)
+    cdef const char* x = <const char*>source.row_data + at(rows, row) * row_bytes
+    cdef Finds theirs, finds = finds_of(nearest, row)
+    cdef uint64_t key = 0
+    cdef uint32_t word
+    if not 0 < finds.k <= SMALL_HEAP or finds.columns[finds.k - 1] != PY_SSIZE_T_MAX or finds.values[0] < INFINITY:
+        return False
+    for i in range(min(row_bytes, 64) // 4):
+        memcpy(&word, x + 4 * i, 4)
+        key = (key ^ word) * 0x9E3779B97F4A7C15ULL
+    other, recent[key >> 56] = recent[key >> 56], row
+    if other < 0 or memcmp(x, <const char*>source.row_data + at(rows, other) * row_bytes, row_bytes):
+        return False
+    theirs = finds_of(nearest, other)
+    # The columns that the two may not choose must both come after all that was found.
+    if nearest.excluded and not (
+        theirs.values[0] == 0 and theirs.columns[0] < finds.first_column + min(finds.excluded, theirs.excluded)
+    ):
+        return False
+    memcpy(finds.values, theirs.values, finds.k * sizeof(double))
+    memcpy(finds.columns, theirs.columns, finds.k * sizeof(Py_ssize_t))
+    return True
+
+
 cdef inline double leaf_ns(Norms source) noexcept nogil:
-    return 10 + 1.8 * LEAF_ROWS * source.cell_ns
+    return 10 + 1.8 * leaf_rows(source.single) * source.cell_ns
 
 
 cdef int grow_tree(Tree tree, Workspace work, const real* data, Py_ssize_t d) except -1 nogil:
-    cdef Py_ssize_t i, count = tree.objects.size(), n_leaves = (count + LEAF_ROWS - 1) // LEAF_ROWS
-    cdef vector[Key] keys = numbered_keys(count)
-    cdef vector[Py_ssize_t] objects = vector[Py_ssize_t](n_leaves * LEAF_ROWS)
-    add_node(tree, work, data, d, keys.data(), 0, count)
+    cdef Py_ssize_t i, j, count = tree.objects.size(), n_leaves = (count + leaf_rows(sizeof(real) == 4) - 1) // leaf_rows(sizeof(real) == 4)
+    cdef Py_ssize_t objects[MOST_LEAF_ROWS]
+    cdef Splitter splitter = splitter_of(work, d, tree.span)
     tree.positions.resize(count)
     for i in range(count):
-        tree.positions[i] = keys[i].second
-    for i in range(n_leaves * LEAF_ROWS):
-        objects[i] = tree.objects[keys[min(i, count - 1)].second]
-    tree.leaves = tree.memory.reserve(PANEL_BUFFER, objects.size() * d * sizeof(real))
+        tree.positions[i] = i
+    add_node(tree, work, &splitter, data, 0, count)
+    tree.leaves = tree.memory.reserve(PANEL_BUFFER, n_leaves * leaf_rows(sizeof(real) == 4) * d * sizeof(real))
     tree.boxes = tree.memory.reserve(LINE_BUFFER, tree.nodes.size() * d * 2 * CHILDREN * sizeof(real))
     memset(tree.boxes, 0, tree.nodes.size() * d * 2 * CHILDREN * sizeof(real))
     for i in range(n_leaves):
-        pack(data, d, listed(objects.data(), i * LEAF_ROWS, LEAF_ROWS), d, <real*>tree.leaves + i * LEAF_ROWS * d)
-        work.spend(LEAF_ROWS * d)
+        for j in range(leaf_rows(sizeof(real) == 4)):
+            objects[j] = at(tree.span, tree.positions[min(i * leaf_rows(sizeof(real) == 4) + j, count - 1)])
+        pack(data, d, listed(objects, 0, leaf_rows(sizeof(real) == 4)), d, <real*>tree.leaves + i * leaf_rows(sizeof(real) == 4) * d)
+        work.spend(leaf_rows(sizeof(real) == 4) * d)
     # Children come after their parent.
     for i in range(<Py_ssize_t>tree.nodes.size() - 1, -1, -1):
         set_boxes(tree, i, d, <real*>tree.boxes)
@@ -183,22 +143,22 @@ cdef int grow_tree(Tree tree, Workspace work, const real* data, Py_ssize_t d) ex
 
 
 cdef Py_ssize_t add_node(
-    Tree tree, Workspace work, const real* data, Py_ssize_t d, Key* keys, Py_ssize_t start, Py_ssize_t count
+    Tree tree, Workspace work, const Splitter* splitter, const real* data, Py_ssize_t start, Py_ssize_t count
 ) except -1 nogil:
     """All children but the last are full."""
-    cdef Py_ssize_t number = tree.nodes.size(), size = LEAF_ROWS, first, own
+    cdef Py_ssize_t number = tree.nodes.size(), size = leaf_rows(sizeof(real) == 4), first, own
     cdef Node node
     while size * CHILDREN < count:
         size *= CHILDREN
     tree.nodes.resize(number + 1)
-    split_evenly(work, data, d, listed(tree.objects.data(), 0, 0), keys + start, count, size)
+    split_evenly(work, splitter, data, tree.positions.data() + start, count, size)
     memset(&node, 0, sizeof(Node))
     while node.count * size < count:
         first, own = start + node.count * size, min(size, count - node.count * size)
-        if own <= LEAF_ROWS:
-            node.children[node.count] = ~(first // LEAF_ROWS)
+        if own <= leaf_rows(sizeof(real) == 4):
+            node.children[node.count] = ~(first // leaf_rows(sizeof(real) == 4))
         else:
-            node.children[node.count] = add_node(tree, work, data, d, keys, first, own)
+            node.children[node.count] = add_node(tree, work, splitter, data, first, own)
         node.count += 1
     tree.nodes[number] = node
     return number
@@ -214,7 +174,7 @@ cdef void set_boxes(Tree tree, Py_ssize_t number, Py_ssize_t d, real* boxes) noe
     for lane in range(node.count):
         child, node.lowest[lane] = node.children[lane], tree.positions.size()
         if child < 0:
-            for i in range(~child * LEAF_ROWS, min((~child + 1) * LEAF_ROWS, <Py_ssize_t>tree.positions.size())):
+            for i in range(~child * leaf_rows(sizeof(real) == 4), min((~child + 1) * leaf_rows(sizeof(real) == 4), <Py_ssize_t>tree.positions.size())):
                 node.lowest[lane] = min(node.lowest[lane], tree.positions[i])
         else:
             for i in range(tree.nodes[child].count):
@@ -222,9 +182,9 @@ cdef void set_boxes(Tree tree, Py_ssize_t number, Py_ssize_t d, real* boxes) noe
         for k in range(d):
             box = boxes + (number * d + k) * 2 * CHILDREN + lane
             if child < 0:
-                inner = <const real*>tree.leaves + ~child * LEAF_ROWS * d + k * width
+                inner = <const real*>tree.leaves + ~child * leaf_rows(sizeof(real) == 4) * d + k * width
                 low = high = Lanes[real].load(inner)
-                for i in range(1, LEAF_ROWS // width):
+                for i in range(1, leaf_rows(sizeof(real) == 4) // width):
                     more = Lanes[real].load(inner + i * width * d)
                     low, high = low.min(more), high.max(more)
                 box[0], box[CHILDREN] = fold(LEAST, low), fold(GREATEST, high)
@@ -236,7 +196,7 @@ cdef void set_boxes(Tree tree, Py_ssize_t number, Py_ssize_t d, real* boxes) noe
 
 
 cdef inline void box_totals(
-    Term term, real p, const real* weights, const real* x, const real* box, Py_ssize_t d, real* out
+    Term term, real p, const real* weights, const real* x, const real* box, Py_ssize_t d, int count, real* out
 ) noexcept nogil:
     """The total to the nearest point of each box. Rounding is monotone, so no row in the box has a lower one."""
     cdef Lanes[real] totals[CHILDREN]
@@ -255,7 +215,8 @@ cdef inline void box_totals(
                 totals[v] = add_term(term, p, totals[v], own, z)
         box += 2 * CHILDREN
     for v in range(CHILDREN // width):
-        totals[v].store(out + v * width)
+        own = Lanes[real].all(<real>(count - v * width))
+        Lanes[real].positions().if_less(own, totals[v], Lanes[real].all(INFINITY)).store(out + v * width)
 
 
 cdef inline unsigned at_most_mask(const real* totals, real limit) noexcept nogil:
@@ -266,15 +227,20 @@ cdef inline unsigned at_most_mask(const real* totals, real limit) noexcept nogil
     return mask
 
 
-cdef inline int nearest_child(const real* totals, unsigned mask) noexcept nogil:
-    """Those that have been visited are at infinity."""
-    cdef Lanes[real] least = Lanes[real].load(totals)
-    cdef int v, width = lanes_of(totals)
-    if mask & (mask - 1):
-        for v in range(1, CHILDREN // width):
-            least = least.min(Lanes[real].load(totals + v * width))
-        mask &= at_most_mask(totals, fold(LEAST, least))
-    return lowest_bit(mask)
+cdef inline int nearest_child(real* totals, unsigned mask, real* total) noexcept nogil:
+    """Its total is then put at infinity. That is done in lanes, since a narrow store would stall the next load."""
+    cdef Lanes[real] own, least = Lanes[real].load(totals)
+    cdef int v, lane, width = lanes_of(totals)
+    for v in range(1, CHILDREN // width):
+        least = least.min(Lanes[real].load(totals + v * width))
+    total[0] = fold(LEAST, least)
+    lane = lowest_bit(mask & at_most_mask(<const real*>totals, total[0]))
+    for v in range(CHILDREN // width):
+        own = Lanes[real].all(<real>(lane - v * width))
+        own.if_equal(Lanes[real].positions(), Lanes[real].all(INFINITY), Lanes[real].load(totals + v * width)).store(
+            totals + v * width
+        )
+    return lane
 
 
 cdef inline Py_ssize_t visit_leaf(
@@ -282,38 +248,55 @@ cdef inline Py_ssize_t visit_leaf(
 ) except -1 nogil:
     """Return how many rows were looked at one by one."""
     cdef Lanes[real] totals[4]
-    cdef real cells[LEAF_ROWS]
-    cdef int v, width = lanes_of(x), n_registers = min(4, LEAF_ROWS // lanes_of(x))
-    cdef Py_ssize_t j, position, group, d = source.n_features, first = leaf * LEAF_ROWS, n_looked = 0
-    cdef Py_ssize_t count = min(<Py_ssize_t>LEAF_ROWS, <Py_ssize_t>tree.positions.size() - first)
+    cdef real cells[MOST_LEAF_ROWS]
+    cdef int v, width = lanes_of(x), n_registers = min(4, leaf_rows(sizeof(real) == 4) // lanes_of(x))
+    cdef Py_ssize_t j, group, d = source.n_features, first = leaf * leaf_rows(sizeof(real) == 4)
+    cdef Py_ssize_t count = min(<Py_ssize_t>leaf_rows(sizeof(real) == 4), <Py_ssize_t>tree.positions.size() - first)
     cdef Py_ssize_t n_needed = finds.k + (finds.excluded >= 0)
     cdef unsigned long long hits = 0
-    cdef double value
-    for group in range(LEAF_ROWS // (n_registers * width)):
+    cdef real kth
+    for group in range(leaf_rows(sizeof(real) == 4) // (n_registers * width)):
         j = group * n_registers * width
         tile_in_runs(
             term, <real>source.norm.p, weights, &x, 1, <const real*>tree.leaves + (first + j) * d, width * d,
             n_registers, d, totals,
         )
-        if limit[0] == INFINITY and finds.k and n_needed <= n_registers * width and count == LEAF_ROWS:
-            # This spares the heap most of the first leaf.
-            value = cell_value(term, source, kth_of_minima(totals, n_registers, n_needed))
-            limit[0] = total_limit(term, source, <real>value)
         for v in range(n_registers):
             totals[v].store(cells + j + v * width)
+        if limit[0] == INFINITY and finds.k and n_needed <= n_registers * width and count == leaf_rows(sizeof(real) == 4):
+            # This spares the heap most of the first leaf.
+            kth = bound_on_kth(cells + j, n_registers * width, n_needed)
+            limit[0] = total_limit(term, source, <real>cell_value(term, source, kth))
+        for v in range(n_registers):
             hits |= <unsigned long long>totals[v].at_most(Lanes[real].all(limit[0])) << (j + v * width)
-    hits &= (1ULL << count) - 1
+    hits &= ~0ULL >> (64 - count)
+    if hits == 0:
+        return 0
+    for v in range(leaf_rows(sizeof(real) == 4) // width):
+        finish(term, &source.norm, Lanes[real].load(cells + v * width)).store(cells + v * width)
+    if source.norm.guarded:
+        repair_leaf(tree, source, x, first, hits, cells)
+    if term == SQUARES and source.arcs:
+        chords_to_arcs(cells, leaf_rows(sizeof(real) == 4))
+    admit_some(finds, cells, tree.positions.data() + first, hits)
+    limit[0] = min(limit[0], total_limit(term, source, <real>finds.values[0]))
+    return count_bits(hits)
+
+
+cdef inline void repair_leaf(
+    Tree tree, Norms source, const real* x, Py_ssize_t first, unsigned long long hits, real* cells
+) noexcept nogil:
+    cdef unsigned long long doubtful = 0
+    cdef const real* z
+    cdef int j, width = lanes_of(x)
+    for j in range(leaf_rows(sizeof(real) == 4) // width):
+        doubtful |= <unsigned long long>doubtful_lanes(&source.norm, Lanes[real].load(cells + j * width)) << (j * width)
+    hits &= doubtful
     while hits:
         j, hits = lowest_bit(hits), hits & (hits - 1)
-        position = tree.positions[first + j]
-        if cells[j] > limit[0] or finds.values[0] == 0 and finds.first_column + position > finds.columns[0]:
-            continue
-        value, n_looked = cell_value(term, source, cells[j]), n_looked + 1
-        if source.norm.rooted and not is_trusted(term, source, cells[j]):
-            value = careful_value(source, x, <const real*>source.column_data + tree.objects[position] * d)
-        if admit(finds, value, position):
-            limit[0] = min(limit[0], total_limit(term, source, <real>finds.values[0]))
-    return n_looked
+        z = <const real*>source.column_data + tree.objects[tree.positions[first + j]] * source.n_features
+        if memcmp(x, z, source.n_features * sizeof(real)):
+            cells[j] = careful_norm(x, z, <const real*>source.norm.weights, source.n_features, source.norm.p)
 
 
 cdef inline double walk(
@@ -339,18 +322,18 @@ cdef inline double walk(
         else:
             depth, n_nodes = depth + 1, n_nodes + 1
             path[depth], unvisited[depth] = &tree.nodes[child], (1u << tree.nodes[child].count) - 1
-            box_totals(term, <real>source.norm.p, weights, x, boxes + child * d * 2 * CHILDREN, d, <real*>totals[depth])
-            for lane in range(path[depth].count, CHILDREN):
-                totals[depth][lane] = INFINITY
+            box_totals(
+                term, <real>source.norm.p, weights, x, boxes + child * d * 2 * CHILDREN, d, path[depth].count,
+                <real*>totals[depth],
+            )
         while True:
-            unvisited[depth] &= at_most_mask(<const real*>totals[depth], limit)
-            if unvisited[depth] == 0:
+            # The choice of a child does not wait for the limit, so its leaf is measured while the last one's finds enter.
+            if unvisited[depth] & at_most_mask(<const real*>totals[depth], limit) == 0:
                 depth -= 1
                 if depth < 0:
-                    return 60 + (n_leaves + n_nodes) * leaf_ns(source) + 25 * n_looked
+                    return 60 + (n_leaves + n_nodes) * leaf_ns(source) + 5 * n_looked
                 continue
-            lane = nearest_child(<const real*>totals[depth], unvisited[depth])
-            total, totals[depth][lane] = totals[depth][lane], INFINITY
+            lane = nearest_child(<real*>totals[depth], unvisited[depth], &total)
             unvisited[depth] &= ~(1u << lane)
             if total < limit * <real>0.999 and finds.values[0] > 0:
                 break
@@ -377,7 +360,7 @@ cdef double walk_with_any_term(Tree tree, Norms source, const real* x, Finds* fi
 
 cdef inline bint is_trusted(Term term, Norms source, real total) noexcept nogil:
     """Whether a scan would take this total's value as it is."""
-    return not source.norm.rooted or (
+    return not source.norm.guarded or (
         <real>source.norm.least_trusted <= norm_value(term, &source.norm, total) < INFINITY
     )
 
@@ -391,15 +374,6 @@ cdef inline real norm_value(Term term, const Norm* norm, real total) noexcept no
 cdef inline double cell_value(Term term, Norms source, real total) noexcept nogil:
     cdef real value = norm_value(term, &source.norm, total)
     if term == SQUARES and source.arcs:
-        chords_to_arcs(&value, 1)
-    return value
-
-
-cdef double careful_value(Norms source, const real* x, const real* z) noexcept nogil:
-    if memcmp(x, z, source.n_features * sizeof(real)) == 0:
-        return 0
-    cdef real value = careful_norm(x, z, <const real*>source.norm.weights, source.n_features, source.norm.p)
-    if source.arcs:
         chords_to_arcs(&value, 1)
     return value
 

@@ -191,17 +191,20 @@ cdef Py_ssize_t fill_until_doubt(const Norm* norm, const Strip* strip, Py_ssize_
     return fill_with_term(PRODUCTS, False, norm[0], strip[0], i, out)
 
 
+cdef inline unsigned doubtful_lanes(const Norm* norm, Lanes[real] values) noexcept nogil:
+    cdef Lanes[real] least = Lanes[real].all(<real>norm.least_trusted)
+    return values.at_most(least) & ~least.at_most(values) | Lanes[real].all(INFINITY).at_most(values)
+
+
 cdef int repair_row(
     const Norm* norm, Workspace work, const real* x, const real* prototypes, Span columns, Py_ssize_t n_features,
     real* out,
 ) except -1 nogil:
     """Measure again, carefully, each cell that may have overflowed or underflowed. Return 0 if its square would."""
-    cdef Lanes[real] values, least = Lanes[real].all(<real>norm.least_trusted)
     cdef Py_ssize_t start = 0, j, n_repaired = 0
     cdef unsigned doubtful
     while start < columns.count:
-        values = load_some(out + start, columns.count - start, <real>0)
-        doubtful = values.at_most(least) & ~least.at_most(values) | Lanes[real].all(INFINITY).at_most(values)
+        doubtful = doubtful_lanes(norm, load_some(out + start, columns.count - start, <real>0))
         doubtful &= (1u << min(columns.count - start, lanes_of(out))) - 1
         while doubtful:
             j = start + lowest_bit(doubtful)
