@@ -59,7 +59,7 @@ cdef class Source:
 cdef class Reduction:
     cdef char* matrix
     cdef Py_ssize_t matrix_stride
-    cdef bint upper_only, takes_squares, searches
+    cdef bint upper_only, takes_squares, searches, wants_wide
     cdef int take(self, bint single, Block block) except -1 nogil
 
 

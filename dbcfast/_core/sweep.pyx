@@ -127,6 +127,8 @@ cdef Block block_shape(Source source, Reduction reduction, Py_ssize_t n_columns)
     else:
         # A cheap block must stay in cache. A costly one must be tall, to repay the packing of its columns.
         shape.n_rows, shape.n_columns = 64 if source.cell_ns < 1 else 256, 4096 // itemsize
+        if reduction.wants_wide and source.cell_ns < 1:
+            shape.n_rows, shape.n_columns = 32, 4 * shape.n_columns
         shape.n_rows = max(shape.n_rows, 65536 // round_up(n_columns * itemsize, CACHE_LINE) // 4 * 4)
     shape.n_columns = min(shape.n_columns, round_up(n_columns, 16) if n_columns > 1 else 1)
     while shape.n_rows * shape.n_columns * source.cell_ns > LONGEST_BLOCK_NS and shape.n_rows > 1:

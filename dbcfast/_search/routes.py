@@ -11,7 +11,6 @@ from .._matrix.lazy import NO_COLUMN, LazyMatrix
 
 _CHEAPEST = kernels.Route.CHEAPEST
 # Rough costs in nanoseconds. They choose a route, and never change a result.
-_NEIGHBOUR_NS = 100
 _TURNING_A_CELL_NS = 0.15
 _STARTING_BANDS_NS = 1e5
 _WORTH_THREADS_NS = 2e6
@@ -20,15 +19,15 @@ _HALF_SCAN_HEAP_WORK = 2.2
 
 
 def scan_ns(D: LazyMatrix, k: int) -> float:
-    return D.shape[0] * (D.shape[1] * D.source.cell_ns + _NEIGHBOUR_NS * k)
+    return kernels.scan_ns(D.source, *D.shape, k)
 
 
 def half_scan_ns(D: LazyMatrix, k: int) -> float:
     n = D.shape[0]
     if 40 * n * k * threads.count(D.n_jobs) >= working_bytes():
         return np.inf
-    cell_ns = D.source.cell_ns / 2 + _TURNING_A_CELL_NS
-    return _STARTING_BANDS_NS + n * (n * cell_ns + _HALF_SCAN_HEAP_WORK * _NEIGHBOUR_NS * k)
+    half = kernels.scan_ns(D.source, n, n // 2, _HALF_SCAN_HEAP_WORK * k)
+    return _STARTING_BANDS_NS + half + n * n * _TURNING_A_CELL_NS
 
 
 def _empty_heaps(n_rows: int, k: int) -> tuple[Array, Array]:

@@ -3,10 +3,9 @@
 cdef class Index:
     """Some columns of a `Norms`, arranged for searching. It serves any source on the same columns."""
 
-    # The columns' rows in their array.
-    cdef vector[Py_ssize_t] objects
-    # The same, without a list where they are simply the first rows.
-    cdef Span span
+    # The columns' rows in their array, and their list unless they simply follow each other.
+    cdef Span objects
+    cdef vector[Py_ssize_t] listed_objects
     # About what a row costs, by the last trial.
     cdef double row_ns
 

@@ -15,7 +15,7 @@ cdef struct Ladder:
 cdef inline void climb(Ladder* ladder, Finds* finds) noexcept nogil:
     """Move the finds into the ladder, if they are few."""
     cdef int v, width = LANE_BYTES // 8
-    if not 0 < finds.k <= min(<int>RUNGS, <int>SMALL_HEAP):
+    if not 1 < finds.k <= min(<int>RUNGS, <int>SMALL_HEAP):
         return
     ladder.home = finds[0]
     finds.n_registers = (finds.k + width - 1) // width

@@ -217,6 +217,7 @@ cdef class Nearest(Neighbours):
         self.values, self.columns = <double*>cnp.PyArray_DATA(values), <Py_ssize_t*>span_of(columns, 0).indices
         self.k, self.first_column, self.sort_after, self.takes_squares = k, first_column, sort_after, True
         self.excluded, self.route, self.searches = span_of(excluded, 0).indices, route, True
+        self.wants_wide = k > SMALL_HEAP
 
     cdef Nearest scratch(self, Py_ssize_t n_rows):
         """A copy for the probed rows, which starts from their bounds. They may find themselves, and so get one more."""

@@ -6,6 +6,14 @@ cdef double CHEAP_SHARE = 0.03
 # An index must promise to take less than this share of a scan's time.
 cdef double WORTHWHILE = 0.8
 cdef bint HAS_VNNI = cpu.HAS_VNNI
+# What a scan spends on each neighbour that it finds.
+cdef double NEIGHBOUR_NS = 100
+# Building: once, for a row at a level of the tree, for a word that is packed or rounded, and for a rounded row's sums.
+cdef double STARTING_NS = 5e3, SPLITTING_NS = 3, PACKING_NS = 0.6, ROUNDING_NS = 0.15, FOLDING_NS = 12
+# At best, the screen takes this share of a scan's time for a cell.
+cdef double SCREEN_SHARE = 0.1
+# No index pays unless the columns outnumber the neighbours so many times.
+cdef Py_ssize_t COLUMNS_FOR_A_NEIGHBOUR = 20
 
 
 cdef bint can_serve(Route route, Norms source) noexcept nogil:
@@ -19,10 +27,22 @@ cdef bint can_serve(Route route, Norms source) noexcept nogil:
 
 
 cdef double building_ns(Route route, Norms source, Py_ssize_t n_rows, Py_ssize_t n_columns) noexcept nogil:
-    cdef double d = source.n_features * (1 if source.single else 2), levels = max(1.0, log(n_columns / 32.0) / log(2))
+    """With the arranging or the rounding of the rows."""
+    cdef double words = source.n_features * (1 if source.single else 2)
+    cdef double levels = max(1.0, log(<double>n_columns / leaf_rows(source.single)) / log(2))
     if route == TREE:
-        return 5e3 + n_columns * (3 * levels + 0.6 * d) + 12 * n_rows
-    return 5e3 + 100 * d + n_columns * (12 + 0.15 * d) + n_rows * 0.15 * d
+        return STARTING_NS + n_columns * (SPLITTING_NS * levels + PACKING_NS * words) + 4 * SPLITTING_NS * n_rows
+    return STARTING_NS + (2 * SCREEN_SAMPLE + n_columns + n_rows) * ROUNDING_NS * words + n_columns * FOLDING_NS
+
+
+cdef double least_row_ns(Route route, Norms source, Py_ssize_t k, Py_ssize_t n_columns) noexcept nogil:
+    if route == TREE:
+        return WALK_NS + RUNG_NS * k
+    return SIEVE_NS + NEIGHBOUR_NS * k + n_columns * source.cell_ns * SCREEN_SHARE
+
+
+cpdef double scan_ns(Source source, Py_ssize_t n_rows, Py_ssize_t n_columns, double k) noexcept:
+    return n_rows * (n_columns * source.cell_ns + NEIGHBOUR_NS * k)
 
 
 cdef Index built(Route route, Workspace work, Norms source, Span columns, Py_ssize_t count):
@@ -30,11 +50,12 @@ cdef Index built(Route route, Workspace work, Norms source, Span columns, Py_ssi
     cdef Index index = Tree() if route == TREE else Screen(HAS_VNNI)
     cdef Py_ssize_t i
     cdef bint serves
-    index.objects.resize(count)
+    index.objects = columns
     with nogil:
-        for i in range(count):
-            index.objects[i] = at(columns, i * columns.count // count if count < columns.count else i)
-        index.span = listed(index.objects.data(), 0, count) if columns.indices or count < columns.count else columns
+        if columns.indices or count < columns.count:
+            for i in range(count):
+                index.listed_objects.push_back(at(columns, i * columns.count // count))
+            index.objects = listed(index.listed_objects.data(), 0, count)
         serves = index.build(work, source)
     return index if serves else None
 
@@ -52,9 +73,7 @@ cdef Index best_index(
         building = building_ns(route, source, n_rows, m)
         if not can_serve(route, source) or route == SCREEN and not has_bytes:
             continue
-        # The least that a row can cost.
-        ns = 100 + 40 * nearest.k if route == TREE else 200 + 100 * nearest.k + m * source.cell_ns / 10
-        if building + n_rows * ns > least:
+        if building + n_rows * least_row_ns(route, source, nearest.k, m) > least:
             continue
         if building > CHEAP_SHARE * least and not (route == TREE and source.n_features <= 4):
             is_dear = building_ns(route, source, 0, size) > 2 * CHEAP_SHARE * least
@@ -66,13 +85,13 @@ cdef Index best_index(
         if index is None:
             continue
         index.try_out(work, source, nearest, rows)
-        if <Py_ssize_t>index.objects.size() == m:
+        if index.objects.count == m:
             ns = n_rows * index.row_ns
         else:
             ns = building + n_rows * index.grown_ns(source, nearest.k, <double>m / size)
         if ns < least:
             best, chosen, least = index, route, ns
-    if best is None or <Py_ssize_t>best.objects.size() == m:
+    if best is None or best.objects.count == m:
         return best
     best = built(chosen, work, source, columns, m)
     if best is not None:
@@ -88,7 +107,7 @@ cdef int search_norms(
     cdef Index index
     if nearest.route != CHEAPEST:
         index = built(nearest.route, work, source, columns, columns.count) if can_serve(nearest.route, source) else None
-    elif 20 * nearest.k > columns.count:
+    elif COLUMNS_FOR_A_NEIGHBOUR * nearest.k > columns.count:
         return 0
     elif panel is None:
         index = best_index(work, source, nearest, rows, columns, rows.count, rival_ns)
@@ -107,7 +126,7 @@ cdef int keep_index(Norms source, Workspace work, Nearest nearest, Span rows) ex
     cdef Py_ssize_t m = source.n_columns, many = 100_000
     source.panel.scanned_ns = -INFINITY
     source.panel.index = best_index(
-        work, source, nearest, rows, listed(NULL, 0, m), many, many * (m * source.cell_ns + 100 * nearest.k)
+        work, source, nearest, rows, listed(NULL, 0, m), many, scan_ns(source, many, m, nearest.k)
     )
     return 0
 
@@ -115,6 +134,7 @@ cdef int keep_index(Norms source, Workspace work, Nearest nearest, Span rows) ex
 def prepare_search(Source source not None, Py_ssize_t k):
     """If the source's columns are a panel, choose and build its index now, by a trial on the rows."""
     cdef Nearest nearest = Nearest.__new__(Nearest)
-    if isinstance(source, Norms) and (<Norms>source).panel is not None and 20 * k <= source.n_columns:
+    cdef bint has_panel = isinstance(source, Norms) and (<Norms>source).panel is not None
+    if has_panel and COLUMNS_FOR_A_NEIGHBOUR * k <= source.n_columns:
         nearest.k = k
         keep_index(<Norms>source, Workspace(), nearest, listed(NULL, 0, source.n_rows))

@@ -14,6 +14,8 @@ cdef enum:
     MOST_CANDIDATES = 4096
     # So long is spent on a first look at some columns, whose scores give a row its first bound.
     GLANCE_NS = 500
+    # What a row costs before any column.
+    SIEVE_NS = 200
 
 
 ctypedef pair[float, Py_ssize_t] Candidate
@@ -91,7 +93,7 @@ cdef class Screen(Index):
         return (self.n_words + 3) * (0.65 if self.term == BYTES_BY_VNNI else 1.4) / LANE_BYTES
 
     cdef double grown_ns(self, Norms source, Py_ssize_t k, double growth) noexcept nogil:
-        cdef double sifting = self.column_ns() * self.objects.size()
+        cdef double sifting = self.column_ns() * self.objects.count
         return sifting * growth + (self.row_ns - sifting) * pow(growth, 0.3)
 
     cdef double search(
@@ -105,7 +107,7 @@ cdef class Screen(Index):
         cdef vector[vector[Candidate]] candidates = vector[vector[Candidate]](height)
         cdef Sieve sieves[SCREEN_BLOCK]
         cdef Sieve* sieve
-        cdef double ns = count * (self.column_ns() * self.objects.size() + 200)
+        cdef double ns = count * (self.column_ns() * self.objects.count + SIEVE_NS)
         cdef uint8_t* out
         while start < count:
             n = min(height, count - start)
@@ -209,7 +211,7 @@ cdef class Screen(Index):
         for start in range(0, count, 64):
             n = min(count - start, 64)
             for i in range(n):
-                objects[i] = self.objects[left[start + i].second]
+                objects[i] = at(self.objects, left[start + i].second)
                 self.fetch(source, left[start + i].second)
             source.fill(work, listed(NULL, sieve.row, 1), listed(objects, 0, n), values, n)
             for i in range(n):
@@ -236,14 +238,14 @@ cdef class Screen(Index):
         """A row is too short for the hardware to see it coming."""
         cdef Py_ssize_t line, row_bytes = source.n_features * (4 if source.single else 8)
         for line in range((min(row_bytes, 4096) + 63) // 64):
-            prefetch(<const char*>source.column_data + self.objects[position] * row_bytes + 64 * line)
+            prefetch(<const char*>source.column_data + at(self.objects, position) * row_bytes + 64 * line)
 
     cdef Py_ssize_t roughly_within(self, Norms source, Sieve* sieve, Candidate* left, Py_ssize_t count) noexcept nogil:
         """Keep the candidates that may still count. A sum along the rows rounds differently, but needs no packing."""
         cdef Py_ssize_t i, n = 0, d = source.n_features, start
         cdef double total, most = (self.reach(source, sieve) * 1.001 + 1e-3) / self.factor
         for i in range(count):
-            start = self.objects[left[i].second] * d
+            start = at(self.objects, left[i].second) * d
             if i + 2 < count:
                 self.fetch(source, left[i + 2].second)
             if source.single:
@@ -269,7 +271,7 @@ cdef inline double glance(
     cdef int r, v, n = byte_registers(), lanes = lanes_of(words)
     cdef Py_ssize_t i, j, k = sieves[0].finds.k
     cdef Sieve* sieve
-    cdef Py_ssize_t n_tiles = <Py_ssize_t>min(GLANCE_NS / screen.column_ns(), screen.objects.size() / 6.0) // (n * lanes)
+    cdef Py_ssize_t n_tiles = <Py_ssize_t>min(GLANCE_NS / screen.column_ns(), screen.objects.count / 6.0) // (n * lanes)
     if n_tiles == 0 or not 0 < 2 * k <= n * lanes or sieves[0].threshold < INFINITY:
         return 0
     for i in range(0, n_rows, 4):
@@ -307,7 +309,7 @@ cdef inline double sift(
     vector[Candidate]* candidates, Py_ssize_t n_rows,
 ) except -1 nogil:
     """Pass some rows over all the columns, and return about how long their candidates took."""
-    cdef Py_ssize_t i, first = 0, n_columns = screen.objects.size(), n_together = byte_registers() * lanes_of(words)
+    cdef Py_ssize_t i, first = 0, n_columns = screen.objects.count, n_together = byte_registers() * lanes_of(words)
     cdef double ns = glance(term, screen, source, words, width, sieves, n_rows)
     while first < n_columns:
         i = 0
@@ -359,12 +361,12 @@ cdef inline double sift_tile(
 
 cdef double usual_extent(Screen screen, const real* data, Py_ssize_t d, real* centre) except -1 nogil:
     """Centre each feature on a sample, and return how far from that nearly every row of the sample stays."""
-    cdef Py_ssize_t i, k, count = screen.objects.size(), n = min(<Py_ssize_t>SCREEN_SAMPLE, count)
+    cdef Py_ssize_t i, k, count = screen.objects.count, n = min(<Py_ssize_t>SCREEN_SAMPLE, count)
     cdef const real* rows[SCREEN_SAMPLE]
     cdef double extents[SCREEN_SAMPLE]
     cdef Lanes[real] a, b, c, total
     for i in range(n):
-        rows[i] = data + screen.objects[i * count // n] * d
+        rows[i] = data + at(screen.objects, i * count // n) * d
     k = 0
     while k < d:
         # The mean of medians of three, which a few wild rows cannot move.
@@ -382,7 +384,7 @@ cdef double usual_extent(Screen screen, const real* data, Py_ssize_t d, real* ce
 
 
 cdef int round_columns(Screen screen, Workspace work, const real* data, Py_ssize_t d) except -1 nogil:
-    cdef Py_ssize_t i, first = 0, count = screen.objects.size(), n_words = (d + 3) // 4, width = n_words + 4
+    cdef Py_ssize_t i, first = 0, count = screen.objects.count, n_words = (d + 3) // 4, width = n_words + 4
     cdef Py_ssize_t n_together = byte_registers() * (LANE_BYTES // 4), padded = round_up(count, n_together)
     cdef real* centre = <real*>screen.memory.reserve(LINE_BUFFER, d * sizeof(real))
     cdef double extent = usual_extent(screen, data, d, centre), farthest = 1e12 if real is float else 1e100
@@ -398,7 +400,7 @@ cdef int round_columns(Screen screen, Workspace work, const real* data, Py_ssize
     while first < count:
         for i in range(first, min(count, first + n_together)):
             z = round_to_bytes(
-                data + screen.objects[i] * d, <const real*>centre, d, <real>(screen.factor / coarseness),
+                data + at(screen.objects, i) * d, <const real*>centre, d, <real>(screen.factor / coarseness),
                 128 // coarseness - 1, 0, <uint8_t*>&words[(i - first) * width],
             )
             z = Rounded(coarseness * z.total, coarseness * coarseness * z.square, coarseness * z.length, coarseness * z.loss)

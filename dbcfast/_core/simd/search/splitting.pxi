@@ -128,6 +128,6 @@ cdef int split_evenly(
 
 cdef Splitter splitter_of(Workspace scratch, Py_ssize_t d, Span objects) except * nogil:
     return Splitter(
-        d, objects, <Py_ssize_t*>scratch.reserve(SWAP_BUFFER, objects.count * sizeof(Py_ssize_t)),
+        d, objects, <Py_ssize_t*>scratch.reserve(PANEL_BUFFER, objects.count * sizeof(Py_ssize_t)),
         <uint16_t*>scratch.reserve(LINE_BUFFER, objects.count * sizeof(uint16_t)),
     )

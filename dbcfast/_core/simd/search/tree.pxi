@@ -6,6 +6,10 @@ cdef enum:
     DEEPEST_NODE = 16
     ARRANGED_ROWS = 256
     RECENT_ROWS = 256
+    # What a row costs before any leaf, for each neighbour, and for each cell that is looked at alone.
+    WALK_NS = 60
+    RUNG_NS = 30
+    LOOK_NS = 5
 
 
 cdef inline int leaf_rows(bint single) noexcept nogil:
@@ -46,7 +50,7 @@ cdef class Tree(Index):
         cdef Splitter splitter
         if source.row_data == source.column_data and not memcmp(&rows, &columns, sizeof(Span)):
             order.assign(self.positions.begin(), self.positions.end())
-        elif rows.count > ARRANGED_ROWS and self.objects.size() * source.n_features > 50_000:
+        elif rows.count > ARRANGED_ROWS and self.objects.count * source.n_features > 50_000:
             splitter = splitter_of(work, source.n_features, rows)
             if source.single:
                 split_evenly(work, &splitter, <const float*>source.row_data, order.data(), rows.count, ARRANGED_ROWS)
@@ -83,8 +87,8 @@ cdef class Tree(Index):
 
     cdef double grown_ns(self, Norms source, Py_ssize_t k, double growth) noexcept nogil:
         """The share of the leaves that a row visits falls with their number, and the faster the smaller it is."""
-        cdef double every_leaf = leaf_ns(source) * self.objects.size() / leaf_rows(source.single)
-        cdef double share = min(1.0, max(0.0, self.row_ns - 60 * k) / every_leaf)
+        cdef double every_leaf = leaf_ns(source) * self.objects.count / leaf_rows(source.single)
+        cdef double share = min(1.0, max(0.0, self.row_ns - RUNG_NS * k) / every_leaf)
         return self.row_ns + max(0.0, growth * pow(share, pow(growth, 0.4)) - share) * every_leaf
 
 
@@ -121,21 +125,24 @@ cdef inline double leaf_ns(Norms source) noexcept nogil:
 
 
 cdef int grow_tree(Tree tree, Workspace work, const real* data, Py_ssize_t d) except -1 nogil:
-    cdef Py_ssize_t i, j, count = tree.objects.size(), n_leaves = (count + leaf_rows(sizeof(real) == 4) - 1) // leaf_rows(sizeof(real) == 4)
+    cdef Py_ssize_t leaf_size = leaf_rows(sizeof(real) == 4)
+    cdef Py_ssize_t i, j, count = tree.objects.count, n_leaves = (count + leaf_size - 1) // leaf_size
     cdef Py_ssize_t objects[MOST_LEAF_ROWS]
-    cdef Splitter splitter = splitter_of(work, d, tree.span)
+    # The leaves take the memory that the splitter has done with, which need not be fetched from the system again.
+    cdef size_t row_bytes = max(d * sizeof(real), sizeof(Py_ssize_t))
+    tree.leaves = tree.memory.reserve(PANEL_BUFFER, n_leaves * leaf_size * row_bytes)
+    cdef Splitter splitter = splitter_of(tree.memory, d, tree.objects)
     tree.positions.resize(count)
     for i in range(count):
         tree.positions[i] = i
     add_node(tree, work, &splitter, data, 0, count)
-    tree.leaves = tree.memory.reserve(PANEL_BUFFER, n_leaves * leaf_rows(sizeof(real) == 4) * d * sizeof(real))
     tree.boxes = tree.memory.reserve(LINE_BUFFER, tree.nodes.size() * d * 2 * CHILDREN * sizeof(real))
     memset(tree.boxes, 0, tree.nodes.size() * d * 2 * CHILDREN * sizeof(real))
     for i in range(n_leaves):
-        for j in range(leaf_rows(sizeof(real) == 4)):
-            objects[j] = at(tree.span, tree.positions[min(i * leaf_rows(sizeof(real) == 4) + j, count - 1)])
-        pack(data, d, listed(objects, 0, leaf_rows(sizeof(real) == 4)), d, <real*>tree.leaves + i * leaf_rows(sizeof(real) == 4) * d)
-        work.spend(leaf_rows(sizeof(real) == 4) * d)
+        for j in range(leaf_size):
+            objects[j] = at(tree.objects, tree.positions[min(i * leaf_size + j, count - 1)])
+        pack(data, d, listed(objects, 0, leaf_size), d, <real*>tree.leaves + i * leaf_size * d)
+        work.spend(leaf_size * d)
     # Children come after their parent.
     for i in range(<Py_ssize_t>tree.nodes.size() - 1, -1, -1):
         set_boxes(tree, i, d, <real*>tree.boxes)
@@ -146,7 +153,8 @@ cdef Py_ssize_t add_node(
     Tree tree, Workspace work, const Splitter* splitter, const real* data, Py_ssize_t start, Py_ssize_t count
 ) except -1 nogil:
     """All children but the last are full."""
-    cdef Py_ssize_t number = tree.nodes.size(), size = leaf_rows(sizeof(real) == 4), first, own
+    cdef Py_ssize_t leaf_size = leaf_rows(sizeof(real) == 4)
+    cdef Py_ssize_t number = tree.nodes.size(), size = leaf_size, first, own
     cdef Node node
     while size * CHILDREN < count:
         size *= CHILDREN
@@ -155,8 +163,8 @@ cdef Py_ssize_t add_node(
     memset(&node, 0, sizeof(Node))
     while node.count * size < count:
         first, own = start + node.count * size, min(size, count - node.count * size)
-        if own <= leaf_rows(sizeof(real) == 4):
-            node.children[node.count] = ~(first // leaf_rows(sizeof(real) == 4))
+        if own <= leaf_size:
+            node.children[node.count] = ~(first // leaf_size)
         else:
             node.children[node.count] = add_node(tree, work, splitter, data, first, own)
         node.count += 1
@@ -165,6 +173,7 @@ cdef Py_ssize_t add_node(
 
 
 cdef void set_boxes(Tree tree, Py_ssize_t number, Py_ssize_t d, real* boxes) noexcept nogil:
+    cdef Py_ssize_t leaf_size = leaf_rows(sizeof(real) == 4)
     cdef Node* node = &tree.nodes[number]
     cdef Lanes[real] low, high, more
     cdef const real* inner
@@ -174,7 +183,7 @@ cdef void set_boxes(Tree tree, Py_ssize_t number, Py_ssize_t d, real* boxes) noe
     for lane in range(node.count):
         child, node.lowest[lane] = node.children[lane], tree.positions.size()
         if child < 0:
-            for i in range(~child * leaf_rows(sizeof(real) == 4), min((~child + 1) * leaf_rows(sizeof(real) == 4), <Py_ssize_t>tree.positions.size())):
+            for i in range(~child * leaf_size, min((~child + 1) * leaf_size, <Py_ssize_t>tree.positions.size())):
                 node.lowest[lane] = min(node.lowest[lane], tree.positions[i])
         else:
             for i in range(tree.nodes[child].count):
@@ -182,9 +191,9 @@ cdef void set_boxes(Tree tree, Py_ssize_t number, Py_ssize_t d, real* boxes) noe
         for k in range(d):
             box = boxes + (number * d + k) * 2 * CHILDREN + lane
             if child < 0:
-                inner = <const real*>tree.leaves + ~child * leaf_rows(sizeof(real) == 4) * d + k * width
+                inner = <const real*>tree.leaves + ~child * leaf_size * d + k * width
                 low = high = Lanes[real].load(inner)
-                for i in range(1, leaf_rows(sizeof(real) == 4) // width):
+                for i in range(1, leaf_size // width):
                     more = Lanes[real].load(inner + i * width * d)
                     low, high = low.min(more), high.max(more)
                 box[0], box[CHILDREN] = fold(LEAST, low), fold(GREATEST, high)
@@ -247,15 +256,16 @@ cdef inline Py_ssize_t visit_leaf(
     Term term, const real* weights, Tree tree, Norms source, const real* x, Py_ssize_t leaf, Finds* finds, real* limit
 ) except -1 nogil:
     """Return how many rows were looked at one by one."""
+    cdef Py_ssize_t leaf_size = leaf_rows(sizeof(real) == 4)
     cdef Lanes[real] totals[4]
     cdef real cells[MOST_LEAF_ROWS]
-    cdef int v, width = lanes_of(x), n_registers = min(4, leaf_rows(sizeof(real) == 4) // lanes_of(x))
-    cdef Py_ssize_t j, group, d = source.n_features, first = leaf * leaf_rows(sizeof(real) == 4)
-    cdef Py_ssize_t count = min(<Py_ssize_t>leaf_rows(sizeof(real) == 4), <Py_ssize_t>tree.positions.size() - first)
+    cdef int v, width = lanes_of(x), n_registers = min(4, leaf_size // lanes_of(x))
+    cdef Py_ssize_t j, group, d = source.n_features, first = leaf * leaf_size
+    cdef Py_ssize_t count = min(leaf_size, <Py_ssize_t>tree.positions.size() - first)
     cdef Py_ssize_t n_needed = finds.k + (finds.excluded >= 0)
     cdef unsigned long long hits = 0
     cdef real kth
-    for group in range(leaf_rows(sizeof(real) == 4) // (n_registers * width)):
+    for group in range(leaf_size // (n_registers * width)):
         j = group * n_registers * width
         tile_in_runs(
             term, <real>source.norm.p, weights, &x, 1, <const real*>tree.leaves + (first + j) * d, width * d,
@@ -263,7 +273,7 @@ cdef inline Py_ssize_t visit_leaf(
         )
         for v in range(n_registers):
             totals[v].store(cells + j + v * width)
-        if limit[0] == INFINITY and finds.k and n_needed <= n_registers * width and count == leaf_rows(sizeof(real) == 4):
+        if limit[0] == INFINITY and finds.k and n_needed <= n_registers * width and count == leaf_size:
             # This spares the heap most of the first leaf.
             kth = bound_on_kth(cells + j, n_registers * width, n_needed)
             limit[0] = total_limit(term, source, <real>cell_value(term, source, kth))
@@ -272,12 +282,12 @@ cdef inline Py_ssize_t visit_leaf(
     hits &= ~0ULL >> (64 - count)
     if hits == 0:
         return 0
-    for v in range(leaf_rows(sizeof(real) == 4) // width):
+    for v in range(leaf_size // width):
         finish(term, &source.norm, Lanes[real].load(cells + v * width)).store(cells + v * width)
     if source.norm.guarded:
         repair_leaf(tree, source, x, first, hits, cells)
     if term == SQUARES and source.arcs:
-        chords_to_arcs(cells, leaf_rows(sizeof(real) == 4))
+        chords_to_arcs(cells, leaf_size)
     admit_some(finds, cells, tree.positions.data() + first, hits)
     limit[0] = min(limit[0], total_limit(term, source, <real>finds.values[0]))
     return count_bits(hits)
@@ -286,15 +296,16 @@ cdef inline Py_ssize_t visit_leaf(
 cdef inline void repair_leaf(
     Tree tree, Norms source, const real* x, Py_ssize_t first, unsigned long long hits, real* cells
 ) noexcept nogil:
+    cdef Py_ssize_t leaf_size = leaf_rows(sizeof(real) == 4)
     cdef unsigned long long doubtful = 0
     cdef const real* z
     cdef int j, width = lanes_of(x)
-    for j in range(leaf_rows(sizeof(real) == 4) // width):
+    for j in range(leaf_size // width):
         doubtful |= <unsigned long long>doubtful_lanes(&source.norm, Lanes[real].load(cells + j * width)) << (j * width)
     hits &= doubtful
     while hits:
         j, hits = lowest_bit(hits), hits & (hits - 1)
-        z = <const real*>source.column_data + tree.objects[tree.positions[first + j]] * source.n_features
+        z = <const real*>source.column_data + at(tree.objects, tree.positions[first + j]) * source.n_features
         if memcmp(x, z, source.n_features * sizeof(real)):
             cells[j] = careful_norm(x, z, <const real*>source.norm.weights, source.n_features, source.norm.p)
 
@@ -331,7 +342,7 @@ cdef inline double walk(
             if unvisited[depth] & at_most_mask(<const real*>totals[depth], limit) == 0:
                 depth -= 1
                 if depth < 0:
-                    return 60 + (n_leaves + n_nodes) * leaf_ns(source) + 5 * n_looked
+                    return WALK_NS + (n_leaves + n_nodes) * leaf_ns(source) + LOOK_NS * n_looked
                 continue
             lane = nearest_child(<real*>totals[depth], unvisited[depth], &total)
             unvisited[depth] &= ~(1u << lane)
