@@ -12,7 +12,7 @@ from sklearn.neighbors import NearestNeighbors
 from sklearn.preprocessing import normalize
 
 from dbcfast import nearest, neighbors
-from dbcfast._core import cpu
+from dbcfast._core import SIMD_LEVEL, cpu
 
 
 def by_faiss(k):
@@ -78,7 +78,7 @@ def bench_real_rows(name, d):
 @pytest.mark.kernel
 @cases(shape=[(2003, 20_011, 64), (1001, 50_021, 128), (1001, 10_007, 801)])
 def bench_many_features(shape):
-    target = 2 if cpu.HAS_VNNI else 1.2
+    target = 2 if SIMD_LEVEL == "avx512" and cpu.HAS_VNNI else 1.2
     return search(10, f"float32, {size(shape)}", lambda: sides(*shape, "float32"), by_faiss(10), target)
 
 

@@ -19,7 +19,7 @@ from ._estimators.piece_matches import PieceMatch
 from ._estimators.space import DissimilaritySpace
 from ._pairwise import nearest, pairwise
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 _saved.register()
 

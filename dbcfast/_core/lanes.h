@@ -65,6 +65,8 @@ template <int... I> struct CountTo<0, I...> : Indices<I...> {};
 template <class T> struct Lanes {
     using Integer = typename Format<T>::Integer;
     typedef T Vector __attribute__((vector_size(LANE_BYTES)));
+    // With memcpy instead, GCC passes AVX2 registers through the stack, in halves.
+    typedef T Unaligned __attribute__((vector_size(LANE_BYTES), aligned(1), may_alias));
     typedef Integer Bits __attribute__((vector_size(LANE_BYTES)));
     using Signed = decltype(Vector{} < Vector{});
     static constexpr int width = LANE_BYTES / sizeof(T), fraction_bits = Format<T>::fraction_bits;
@@ -75,8 +77,8 @@ template <class T> struct Lanes {
 
     static LANE_INLINE Lanes all(T x) { return {x - Vector{}}; }
     static LANE_INLINE Lanes positions() { return {count_up(CountTo<width>{})}; }
-    static LANE_INLINE Lanes load(const T* p) { Lanes a; __builtin_memcpy(&a.v, p, LANE_BYTES); return a; }
-    LANE_INLINE void store(T* p) const { __builtin_memcpy(p, &v, LANE_BYTES); }
+    static LANE_INLINE Lanes load(const T* p) { return {*(const Unaligned*)p}; }
+    LANE_INLINE void store(T* p) const { *(Unaligned*)p = v; }
     LANE_INLINE T get(int lane) const { return v[lane]; }
 
     // The first n lanes only, for 0 <= n <= width. The others take `rest`, and their memory is not touched.
@@ -193,7 +195,10 @@ template <class T> struct Lanes {
 #if LANE_BYTES > 16
         if (are_small) {
             Words pairs = X86(maddubs_epi16)((Words)a.v, (Words)b.v);
-            return {(Vector)(total + (Wholes)X86(madd_epi16)(pairs, X86(set1_epi16)(1)))};
+            // With a plain sum, GCC keeps each total twice, as floats and as whole numbers.
+            Vector sum = v;
+            __asm__("vpaddd %1, %0, %0" : "+v"(sum) : "v"(X86(madd_epi16)(pairs, X86(set1_epi16)(1))));
+            return {sum};
         }
 #endif
         Words x = (Words)a.v, z = (Words)b.v;

@@ -52,6 +52,8 @@ def as_rows(X: Any) -> Any:
 
 def first_object(X: Any) -> Any:
     """The first item of a list or of a single column, and None for anything else."""
+    if type(X) is np.ndarray and X.ndim == 2 and X.shape[1] > 1:
+        return None
     if isinstance(X, list | tuple):
         return X[0] if X else None
     shape: Any = getattr(X, "shape", ())

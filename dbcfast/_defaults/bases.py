@@ -11,7 +11,7 @@ from .._base import Array
 from .._base.memory import require_memory
 from .._base.model import Record
 from .._search.dissimilarities import Dissimilarities
-from .._training.batches import Batches
+from .._training.batches import Batches, LocalBatches, sampled_rows
 from .._training.view import Prototypes, View
 from ..classifiers import LeaveOneOutRidge
 from ..metrics import Metric
@@ -24,6 +24,7 @@ _PLAIN_RIDGE_SHARE, _JITTER = 0.1, 1e-3
 _CEILING, _WILD_CEILING, _FEWEST_FOR_A_CEILING = 4.0, 1.25, 10
 _SCALE_ROWS = 2000
 _RIDGE_MATRICES = 8
+_MANY, _PILOT_ROWS, _PILOT_COLUMNS, _NEARLY_AS_GOOD = 1000, 1200, 400, 1.05
 # A few hundred prototypes cover a wider kernel better.
 _WIDENING = 1.3
 
@@ -88,7 +89,18 @@ def with_each_basis(ridge: LeaveOneOutRidge, view: View, batches: Batches) -> li
     """For objects that are not vectors: exp(-2 d / usual d), d and d ** 2."""
     usual, ceiling = usual_and_ceiling(batches)
     widths = {"exponential": usual / 2, "linear": usual, "square": usual}
-    return [Member(replace(view, basis=b, width=width, ceiling=ceiling), clone(ridge)) for b, width in widths.items()]
+    views = [replace(view, basis=basis, width=width, ceiling=ceiling) for basis, width in widths.items()]
+    return [Member(own, clone(ridge)) for own in (_promising(ridge, views, batches) if len(view) > _MANY else views)]
+
+
+def _promising(ridge: LeaveOneOutRidge, views: list[View], batches: Batches) -> list[View]:
+    """The bases that a model of fewer rows and prototypes does not rule out. A whole one costs the cube of its size."""
+    shares = np.full(len(batches.classes), min(1.0, _PILOT_ROWS / batches.class_counts.sum()))
+    block, targets = sampled_rows(batches, shares)
+    D, losses = Dissimilarities.of_table(np.ascontiguousarray(block[:, :: len(views[0]) // _PILOT_COLUMNS]), 1), []
+    for view in views:
+        losses.append(clone(ridge).fit_batches(LocalBatches.of_rows(view.features(D).fill(), targets)).loss_)
+    return [view for view, loss in zip(views, losses, strict=True) if not loss > _NEARLY_AS_GOOD * min(losses)]
 
 
 def with_each_multiquadric(ridge: LeaveOneOutRidge, view: View, n_rows: int) -> list[Member]:

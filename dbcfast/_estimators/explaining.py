@@ -91,8 +91,8 @@ def importances(ensemble: Ensemble, encoder: Encoder | None, n_columns: int, n_j
     """The mean size of each column's share for some examples, as a share of all."""
     if not has_terms(ensemble):
         raise AttributeError(
-            "feature_importances_ needs dense rows under metric='auto' or a Minkowski metric, or any table under "
-            "'auto', with a linear classifier and no reducer. See sklearn.inspection.permutation_importance."
+            "feature_importances_ needs a table under metric='auto', or dense rows under a Minkowski metric up to "
+            "p = 4, with a linear classifier and no reducer. See sklearn.inspection.permutation_importance."
         )
     view, totals = ensemble.example_view, np.zeros(n_columns)
     written = ensemble.examples and ensemble.examples.written

@@ -44,7 +44,7 @@ class Explanation:
         Thousands of others, and the quantiles, add the rest.
     by_feature : ndarray of shape (n, columns)
         What each column adds to the margin by differing from a usual row's. It is there for any table under
-        `metric="auto"`, and for dense rows under a Minkowski metric. It is sparse for a wide sparse matrix.
+        `metric="auto"`, and for dense rows under Minkowski metrics up to p = 4. It is sparse for a wide sparse matrix.
     feature_names, feature_values : ndarray of shape (columns,) and (n, columns)
         The columns, and the objects' cells. Text is cut at 100 characters.
     feature_baselines : ndarray of shape (n,)

@@ -83,3 +83,14 @@ class LocalBatches:
         with stage(len(parts) / (len(parts) + _LATER_BATCHES), "Training"):
             sums = (summarise(self.read(rows), self.targets.take(rows)) for rows in progress(parts))
             return functools.reduce(operator.add, sums)
+
+
+def sampled_rows(batches: Batches, shares: Array) -> tuple[Array, Targets]:
+    """A share of each class's rows, in one array."""
+    blocks, targets = zip(*batches.total(_listed, shares), strict=True)
+    return np.concatenate(blocks), Targets.concat(targets)
+
+
+def _listed(block: Array, targets: Targets) -> list[tuple[Array, Targets]]:
+    """It is a list so that batches add up."""
+    return [(block, targets)]

@@ -11,7 +11,7 @@ from .._base.model import State
 from .._data.repeats import Repeats, fingerprints
 from .._data.sampling import draw, sample_sizes
 from .._data.targets import Targets
-from .._training.batches import Batches
+from .._training.batches import Batches, sampled_rows
 from .._training.groups import Groups, Judges
 from .._training.moments import ClassMoments
 from ._base import ABSENT, LinearClassifier
@@ -155,7 +155,7 @@ class LeaveOneOutRidge(LinearClassifier):
     def _by_leaving_out(self, path: RidgePath, alphas: Array, batches: Batches) -> list[Array]:
         moments = path.moments
         shares = sample_sizes(_MOST_ROWS, moments.counts) / moments.counts.clip(1)
-        features, groups = _grouped(batches.total(_keep, shares), self._row_factors(), shares)
+        features, groups = _grouped(*sampled_rows(batches, shares), self._row_factors(), shares)
         sizes = groups.class_sizes
         n_observations = float(np.sum(sizes[sizes > 0] / shares[sizes > 0]))
         alphas = self._in_units(alphas, moments, n_observations)
@@ -194,15 +194,9 @@ def _steadied(alpha: float, path: RidgePath) -> float:
     return alpha
 
 
-def _keep(block: Array, targets: Targets) -> list[tuple[Array, Targets]]:
-    """It is a list so that batches add up."""
-    return [(block, targets)]
-
-
-def _grouped(parts: list[tuple[Array, Targets]], class_weights: Array | None, shares: Array) -> tuple[Array, Groups]:
+def _grouped(features: Array, targets: Targets, class_weights: Array | None, shares: Array) -> tuple[Array, Groups]:
     """The distinct rows of a sample, and their groups."""
-    features = np.concatenate([block for block, _ in parts])
-    targets = Targets.concat([targets for _, targets in parts]).times(class_weights)
+    targets = targets.times(class_weights)
     sketch = features[:, :: -(-features.shape[1] // _SKETCH_COLUMNS)].astype(np.float64)
     # A wild object is at the ceiling from every prototype but itself. Its huge error must not choose the model.
     is_wild = np.sum(sketch != np.median(sketch, axis=1, keepdims=True), axis=1) <= 1

@@ -14,15 +14,18 @@ from .._data.sampling import members_by_class
 
 _C = 10.0
 _MOST_STEPS, _GAP = 200, 1e-9
+_LEAST_LIBSVM_STEPS, _MOST_LIBSVM_STEPS, _PRODUCTS_IN_A_LIBSVM_STEP = 3000, 100_000, 500
 
 
 def linear_support(X: Array, labels: Array) -> Array:
-    """libsvm is quick on standardised features. On others it can need billions of steps, where Newton's needs 50."""
+    """libsvm is quick on many features and clear margins. Elsewhere it can need billions of steps, and Newton 50."""
     # libsvm keeps inner products in float32. An offset would drown them, and a huge scale overflow them.
     centred = X - X.mean(axis=0, dtype=np.float64)
     centred /= max(1, np.abs(centred).max() / 1e6)
+    # It gets about as long as Newton's method would take.
+    n_steps = min(_LEAST_LIBSVM_STEPS + X.size * X.shape[1] // _PRODUCTS_IN_A_LIBSVM_STEP, _MOST_LIBSVM_STEPS)
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-        svm = SVC(kernel="linear", C=_C, max_iter=100_000).fit(centred, labels)
+        svm = SVC(kernel="linear", C=_C, max_iter=n_steps).fit(centred, labels)
     if not svm.fit_status_:
         return np.sort(svm.support_)
     pairs = [np.concatenate(pair) for pair in combinations(members_by_class(labels), 2)]

@@ -9,6 +9,8 @@ from ..metrics import MetricLike
 from ._base import Selector
 from ._cnn import hart
 
+_NEIGHBOURS = 48
+
 
 class TomekCNN(Selector):
     """CNN with a preference for the class border (after Tomek, 1976; not checked against his paper).
@@ -47,7 +49,9 @@ class TomekCNN(Selector):
         D, labels = data.dissimilarities, data.labels
         if self.method == 1:
             return _add_nearest_enemies(D, labels)
-        on_border = np.array([_faces_an_enemy(D, labels, a) for a in data.progress(range(len(data)), "Border")])
+        on_border = _faces_its_nearest_enemy(D, labels)
+        others = np.flatnonzero(~on_border)
+        on_border[others] = [_faces_an_enemy(D, labels, a) for a in data.progress(others.tolist(), "Border")]
         # Under an asymmetric measure a class can have no border.
         border = np.flatnonzero(on_border | ~np.isin(labels, labels[on_border]))
         return border[hart(D.among(border), labels[border])]
@@ -65,11 +69,26 @@ def _add_nearest_enemies(D: Dissimilarities, labels: Array) -> Array:
     return hart(D, labels, nearest_friend)
 
 
+def _are_outside(gaps: Array, enemy_gaps: Array, diameters: Array) -> Array:
+    """Whether objects lie outside the ball between two enemies. One on its surface must not fall in by rounding."""
+    with np.errstate(all="ignore"):
+        return (gaps / diameters) ** 2 + (enemy_gaps / diameters) ** 2 >= 1 - (1e-5 if gaps.dtype == "f" else 1e-9)
+
+
+def _faces_its_nearest_enemy(D: Dissimilarities, labels: Array) -> Array:
+    """Most of the border, for all objects at once: that enemy is among a few neighbours, and none lies between."""
+    if len(labels) <= _NEIGHBOURS:
+        return np.zeros(len(labels), bool)
+    gaps, near = D.nearest_others(_NEIGHBOURS)
+    rows, is_enemy = np.arange(len(labels)), labels[near] != labels[:, None]
+    diameters, enemies = (values[rows, is_enemy.argmax(axis=1)] for values in (gaps, near))
+    is_clear = _are_outside(gaps, D.subset(enemies).gather(near), diameters[:, None]) | (gaps >= diameters[:, None])
+    return is_enemy.any(axis=1) & is_clear.all(axis=1)
+
+
 def _faces_an_enemy(D: Dissimilarities, labels: Array, a: int) -> bool:
     """Strike out enemies with a's neighbours, nearest first. Only those nearer than an enemy can be inside its ball."""
     row = D.subset([a]).fill()[0]
-    # An object on the ball's surface must not fall inside by rounding.
-    inside = 1 - (1e-5 if row.dtype == np.float32 else 1e-9)
     enemies = np.flatnonzero(labels != labels[a])
     row[a] = np.inf
     order, start = np.argsort(row), 0
@@ -80,8 +99,6 @@ def _faces_an_enemy(D: Dissimilarities, labels: Array, a: int) -> bool:
         start += len(some)
         diameters, is_clear = row[enemies], np.ones(len(enemies), bool)
         for part, block in D.T.subset(some, enemies).blocks():
-            with np.errstate(over="ignore"):
-                sums = (row[some[part], None] / diameters) ** 2 + (block / diameters) ** 2
-            is_clear &= sums.min(axis=0) >= inside
+            is_clear &= _are_outside(row[some[part], None], block, diameters).all(axis=0)
         enemies = enemies[is_clear]
     return False

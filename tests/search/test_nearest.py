@@ -108,11 +108,23 @@ KINDS = ["plain", "outliers", "offset", "duplicates", "grid", "tiny", "huge", "r
 
 @precisions
 @pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize(("d", "k"), [(2, 1), (3, 9), (48, 5), (5, 60)])
+def test_deep_trees_and_long_screens_agree_with_a_scan(rng, dtype, kind, d, k):
+    X = awkward(rng, kind, (20_011, d), dtype)
+    D, rows = NAMES["euclidean"].bind(X, X), rng.integers(len(X), size=100).repeat(3)
+    for excluded in (rows, None):
+        expected = by_route(D.subset(rows), k, excluded, Route.SCAN)
+        for route in (Route.TREE, Route.SCREEN):
+            assert_array_equal(by_route(D.subset(rows), k, excluded, route), expected)
+
+
+@precisions
+@pytest.mark.parametrize("kind", KINDS)
 @given(
     metric=st.sampled_from(["euclidean", "sqeuclidean", "cityblock", "chebyshev", "cosine", "cubes", "weighted"]),
     m=st.sampled_from([33, 600, 2100]),
     d=st.sampled_from([1, 2, 7, 40, 301]),
-    k=st.sampled_from([1, 3, 20]),
+    k=st.sampled_from([1, 3, 10, 20]),
     seed=st.integers(0, 99),
 )
 def test_every_route_gives_the_bits_and_ties_of_a_scan(dtype, kind, metric, m, d, k, seed):

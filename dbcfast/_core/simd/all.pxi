@@ -4,7 +4,7 @@ cimport cython
 cimport numpy as cnp
 from cpython.pyport cimport PY_SSIZE_T_MAX
 from libc.float cimport DBL_MAX, DBL_MIN, FLT_MAX, FLT_MIN
-from libc.math cimport INFINITY, NAN, fabs, frexp, ldexp, log, pow, sqrt, sqrtf
+from libc.math cimport INFINITY, NAN, fabs, frexp, ldexp, log, nextafter, nextafterf, pow, sqrt, sqrtf
 from libc.stdint cimport int8_t, int32_t, uint8_t, uint16_t, uint32_t, uint64_t
 from libc.stdlib cimport free, malloc
 from libc.string cimport memcmp, memcpy, memset

@@ -89,11 +89,11 @@ cdef inline Lanes[real] cheapest(
     """The cost of a cell. `own` and `other` are its two points' `point_values`."""
     cdef Lanes[real] zero = Lanes[real].all(0)
     if steps == DTW:
-        return gap + diagonal.min(left).min(above)
+        return gap + diagonal.min(above).min(left)
     if steps == ADTW:
         return gap + diagonal.min(left.min(above) + constant)
     if steps == FRECHET:
-        return gap.max(diagonal.min(left).min(above))
+        return gap.max(diagonal.min(above).min(left))
     if steps == LCSS:
         return constant.if_less(gap, diagonal, diagonal - Lanes[real].all(1)).min(left).min(above)
     if steps == MSM:
@@ -147,8 +147,11 @@ cdef inline void advance(
             if extra:
                 gap = plus(plus(gap, earlier[r], scale), Lanes[real].all((<const real*>table.lags)[j - i - r]), scale)
                 earlier[r] = gaps[r]
+            # Where every step pays the gap, the barrier need not wait for the cell.
+            if table.barriers and steps <= FRECHET:
+                gap = gap + (<const Lanes[real]*>table.barriers)[j - i - r]
             left[r] = cheapest(steps, constant, gap, own[r], other, diagonal[r], above, left[r], scale)
-            if table.barriers:
+            if table.barriers and steps > FRECHET:
                 left[r] = left[r] + (<const Lanes[real]*>table.barriers)[j - i - r]
             diagonal[r] = above
             above = left[r]

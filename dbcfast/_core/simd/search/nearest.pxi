@@ -178,6 +178,10 @@ cdef inline void admit_row(
             if comes_before(value, first_column + j, values[0], columns[0]):
                 replace_farthest(values, columns, k, value, first_column + j)
                 bound = Lanes[real].all(min(limit, cell_limit(squared, <real>values[0])))
+            elif value == values[0] and cells[j] <= limit:
+                # Further ties would lose too.
+                limit = nextafterf(cells[j], -INFINITY) if real is float else nextafter(cells[j], -INFINITY)
+                bound = Lanes[real].all(limit)
             if k == 1 and cells[j] == least:
                 return
         start += 64

@@ -4,7 +4,7 @@ cdef double SHORTEST_SEARCH_NS = 150e3
 # An index is built without a trial on a sample if that takes less than this share of the other route.
 cdef double CHEAP_SHARE = 0.03
 # An index must promise to take less than this share of a scan's time.
-cdef double WORTHWHILE = 0.8
+cdef double WORTHWHILE = 0.85
 cdef bint HAS_VNNI = cpu.HAS_VNNI
 # What a scan spends on each neighbour that it finds.
 cdef double NEIGHBOUR_NS = 100

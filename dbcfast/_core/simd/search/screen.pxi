@@ -3,8 +3,8 @@
 # Rows are centred, and rounded to bytes with one step for all features. Let e(x) be the length of what a row loses by
 # that, in steps. Integer products give the distance q of two rounded rows, and by the triangle inequality the true one
 # is within e(x) + e(z) of q. So a column whose q exceeds a row's bound by more than that need not be measured.
-# Those that pass meet a second bound, which is tighter among many unrelated features: the product of the rounded rows is
-# within e(x) |z| + e(z) |x| + e(x) e(z) of the true one.
+# Those that pass meet a second bound, which is tighter among many unrelated features: the product of the rounded rows
+# is within e(x) |z| + e(z) |x| + e(x) e(z) of the true one.
 
 cdef enum:
     SCREEN_BLOCK = 96
@@ -90,7 +90,7 @@ cdef class Screen(Index):
         return round_columns(self, work, <const double*>source.column_data, source.n_features)
 
     cdef inline double column_ns(self) noexcept nogil:
-        return (self.n_words + 3) * (0.65 if self.term == BYTES_BY_VNNI else 1.4) / LANE_BYTES
+        return (self.n_words + 3) * (0.65 if self.term == BYTES_BY_VNNI else 1.15) / LANE_BYTES
 
     cdef double grown_ns(self, Norms source, Py_ssize_t k, double growth) noexcept nogil:
         cdef double sifting = self.column_ns() * self.objects.count
@@ -193,7 +193,8 @@ cdef class Screen(Index):
                     left[i], left[n_likely] = left[n_likely], left[i]
                     n_likely += 1
             ns += self.measure(work, source, sieve, left, n_likely)
-        left, count = left + n_likely, self.within_by_products(source, sieve, left + n_likely, count + n_wild - n_likely)
+        left += n_likely
+        count = self.within_by_products(source, sieve, left, count + n_wild - n_likely)
         if k:
             ns += count * (8 + 6 * source.cell_ns)
             count = self.roughly_within(source, sieve, left, count)
@@ -242,23 +243,24 @@ cdef class Screen(Index):
 
     cdef Py_ssize_t roughly_within(self, Norms source, Sieve* sieve, Candidate* left, Py_ssize_t count) noexcept nogil:
         """Keep the candidates that may still count. A sum along the rows rounds differently, but needs no packing."""
-        cdef Py_ssize_t i, n = 0, d = source.n_features, start
+        cdef Py_ssize_t i, column, n = 0, d = source.n_features
         cdef double total, most = (self.reach(source, sieve) * 1.001 + 1e-3) / self.factor
         for i in range(count):
-            start = at(self.objects, left[i].second) * d
+            column = at(self.objects, left[i].second)
             if i + 2 < count:
                 self.fetch(source, left[i + 2].second)
             if source.single:
-                total = rough_square(<const float*>source.row_data + sieve.row * d, <const float*>source.column_data + start, d)
+                total = rough_square(source, <const float*>source.row_data + sieve.row * d, column)
             else:
-                total = rough_square(<const double*>source.row_data + sieve.row * d, <const double*>source.column_data + start, d)
+                total = rough_square(source, <const double*>source.row_data + sieve.row * d, column)
             left[n] = left[i]
             n += not most * most < total < INFINITY
         return n
 
 
-cdef inline double rough_square(const real* x, const real* z, Py_ssize_t d) noexcept nogil:
-    return scan(SQUARES, <real>2, x, z, <const real*>NULL, <real>1, d)
+cdef inline double rough_square(Norms source, const real* x, Py_ssize_t column) noexcept nogil:
+    cdef const real* z = <const real*>source.column_data + column * source.n_features
+    return scan(SQUARES, <real>2, x, z, <const real*>NULL, <real>1, source.n_features)
 
 
 cdef inline double glance(
@@ -403,7 +405,8 @@ cdef int round_columns(Screen screen, Workspace work, const real* data, Py_ssize
                 data + at(screen.objects, i) * d, <const real*>centre, d, <real>(screen.factor / coarseness),
                 128 // coarseness - 1, 0, <uint8_t*>&words[(i - first) * width],
             )
-            z = Rounded(coarseness * z.total, coarseness * coarseness * z.square, coarseness * z.length, coarseness * z.loss)
+            z.total, z.length, z.loss = coarseness * z.total, coarseness * z.length, coarseness * z.loss
+            z.square *= coarseness * coarseness
             screen.rounded[i], screen.biases[i] = z, z.square + 2 * ROW_BYTE_OFFSET * z.total
         pack(<const float*>words.data(), width, listed(NULL, 0, n_together), n_words, screen.panel + first * n_words)
         work.spend(n_together * d)

@@ -30,7 +30,9 @@ cdef inline const real* row_at(const Splitter* splitter, const real* data, Py_ss
     return data + at(splitter.objects, position) * splitter.n_features
 
 
-cdef Spread widest(const Splitter* splitter, const real* data, const Py_ssize_t* order, Py_ssize_t count) noexcept nogil:
+cdef Spread widest(
+    const Splitter* splitter, const real* data, const Py_ssize_t* order, Py_ssize_t count
+) noexcept nogil:
     cdef Py_ssize_t i, k = 0, d = splitter.n_features
     cdef const real* rows[SPREAD_ROWS]
     cdef Lanes[real] first, gap, total, square
@@ -69,6 +71,7 @@ cdef void sort_around(
     cdef const real* column = data + spread.feature
     cdef double value, factor = n_buckets / (spread.high - spread.low), last = n_buckets - 1
     cdef int cut = 0, n_inside
+    cdef Spread inner
     if not 0 < factor < INFINITY:
         return
     memset(ends, 0, (n_buckets + 1) * sizeof(Py_ssize_t))
@@ -88,15 +91,13 @@ cdef void sort_around(
         while cut + n_inside < n_cuts and cuts[cut + n_inside] < stop:
             n_inside += 1
         if n_inside and stop - start > slack:
-            spread.low, spread.high = INFINITY, -INFINITY
+            inner = Spread(spread.feature, INFINITY, -INFINITY, False)
             for i in range(start, stop):
                 value = row_at(splitter, column, order[i])[0]
-                spread.low, spread.high = min(spread.low, value), max(spread.high, value)
+                inner.low, inner.high = min(inner.low, value), max(inner.high, value)
             # Ties are sorted by other features, so that few rows have copies on both sides of a cut.
-            sort_around(
-                splitter, data, spread if spread.low < spread.high else widest(splitter, data, order + start, stop - start),
-                order, start, stop - start, cuts + cut, n_inside, slack, n_rounds + 1,
-            )
+            inner = inner if inner.low < inner.high else widest(splitter, data, order + start, stop - start)
+            sort_around(splitter, data, inner, order, start, stop - start, cuts + cut, n_inside, slack, n_rounds + 1)
         cut += max(1, n_inside)
 
 

@@ -95,7 +95,7 @@ cdef class Tree(Index):
 cdef inline bint takes_after_a_copy(
     Norms source, Nearest nearest, Span rows, Py_ssize_t row, Py_ssize_t* recent
 ) noexcept nogil:
-    """Whether a row has taken the finds of an equal one among the `recent`. Ties make such rows the slowest to search."""
+    """Whether a row has taken the finds of an equal one among the `recent`. Ties make such rows the slowest."""
     cdef Py_ssize_t i, other, row_bytes = source.n_features * (4 if source.single else 8)
     cdef const char* x = <const char*>source.row_data + at(rows, row) * row_bytes
     cdef Finds theirs, finds = finds_of(nearest, row)
@@ -224,7 +224,8 @@ cdef inline void box_totals(
                 totals[v] = add_term(term, p, totals[v], own, z)
         box += 2 * CHILDREN
     for v in range(CHILDREN // width):
-        own = Lanes[real].all(<real>(count - v * width))
+        # A gap that overflows gives NaN under a weight of 0.
+        own, totals[v] = Lanes[real].all(<real>(count - v * width)), Lanes[real].all(0).max(totals[v])
         Lanes[real].positions().if_less(own, totals[v], Lanes[real].all(INFINITY)).store(out + v * width)
 
 
@@ -338,7 +339,7 @@ cdef inline double walk(
                 <real*>totals[depth],
             )
         while True:
-            # The choice of a child does not wait for the limit, so its leaf is measured while the last one's finds enter.
+            # The choice of a child does not wait for the limit, so that its leaf overlaps with the last one.
             if unvisited[depth] & at_most_mask(<const real*>totals[depth], limit) == 0:
                 depth -= 1
                 if depth < 0:

@@ -1,6 +1,6 @@
 # The median of |x - z| over the features. A sorting network has no branches, so each lane sorts its own pair.
 
-cdef inline void sort_lanes(Lanes[real]* values, Py_ssize_t count) noexcept nogil:
+cdef void sort_lanes(Lanes[real]* values, Py_ssize_t count) noexcept nogil:
     """Batcher's merge exchange, far enough to settle the middle one or two values."""
     cdef Py_ssize_t top = 1, group, partner, distance, start, i, first, stop
     cdef Lanes[real] a, b
@@ -17,8 +17,9 @@ cdef inline void sort_lanes(Lanes[real]* values, Py_ssize_t count) noexcept nogi
                 stop = min(stop, count // 2 + distance + 1)
             i = first
             while i < stop:
-                a, b = values[i], values[i + distance]
-                values[i], values[i + distance] = a.min(b), a.max(b)
+                a, b = Lanes[real].load(<real*>(values + i)), Lanes[real].load(<real*>(values + i + distance))
+                a.min(b).store(<real*>(values + i))
+                a.max(b).store(<real*>(values + i + distance))
                 # The next index whose `group` bit equals `start`.
                 i = (((i | group) + 1) & ~group) | start
             if partner == group:

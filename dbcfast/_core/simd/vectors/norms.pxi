@@ -361,7 +361,7 @@ cdef class Norms(VectorSource):
             if p > 1e4:
                 self.norm.least_trusted = INFINITY
         self.norm.guarded = rooted
-        if rooted and p == 2 and weights is None and min(self.n_rows, self.n_columns) >= 256:
+        if rooted and p == 2 and weights is None and min(self.n_rows, self.n_columns) >= 64:
             # In a large job, one look at the data is cheaper than a look at each cell. Values that differ do so by
             # at least their last digit, and equal rows, which look like underflow, then need no second measuring.
             low = self.norm.least_trusted * (2.0 ** 25 if self.single else 2.0 ** 54)
