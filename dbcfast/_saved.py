@@ -15,6 +15,7 @@ from ._data.coder import Coder
 from ._data.effects import Effects
 from ._data.encoder import Encoder
 from ._data.given import Origin
+from ._data.known_cells import KnownCells
 from ._data.ngrams import Vocabulary
 from ._data.objects import Parts
 from ._data.targets import Targets
@@ -52,7 +53,7 @@ PRIVATE = [ClassMoments, Correlation, Cosine, Hamming, Levenshtein, LinearMap, M
 PRIVATE += [Precomputed, SquaredEuclidean, View, Category, Curved, Effects, Encoder, Ensemble, Fusion, Stream]
 PRIVATE += [Coder, Origin, Targets, ViewRidge, Votes, JensenShannon, Matrices, Mismatch, NanEuclidean]
 PRIVATE += [NormalizedLevenshtein, Parts, SetOverlap, Vocabulary, PieceDistances, PieceSet, StringViews, ColumnView]
-PRIVATE += [Examples, KernelPenalty, Written]
+PRIVATE += [Examples, KernelPenalty, KnownCells, Written]
 
 # Format 1 named each class by its file at the time.
 _FORMAT_1 = {

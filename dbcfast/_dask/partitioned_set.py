@@ -164,9 +164,8 @@ class PartitionedSet:
         indices = selector.indices(len(self))
         if indices is None:
             return self.sample(sample_size(self.n_features)).apply(operator.methodcaller("choose", selector))
-        wanted = np.unique(indices)
-        rows = delayed(Part.concat)([delayed(_at_positions)(part, wanted) for part in self.parts])
-        return self._task(operator.methodcaller("choose", Given(wanted.searchsorted(indices))), rows).compute()
+        rows = delayed(Part.concat)([delayed(_at_positions)(part, indices) for part in self.parts])
+        return self._task(operator.methodcaller("choose", selector), rows).compute()
 
     def _mixed_parts(self) -> list[Delayed]:
         """Partitions that each hold rows from all along the array, since a selector must see the classes together."""

@@ -13,6 +13,7 @@ from .._base.model import Record
 from .._core import kernels
 from .coder import Coder, folds_of, row_keys
 from .dense import Vectors, as_floats
+from .known_cells import KnownCells
 from .objects import Objects
 from .table import Table
 
@@ -36,6 +37,7 @@ class Encoder(Record):
     sources: Array
     # The names of a frame's columns, as text.
     columns: list[str] | None
+    known: KnownCells | None = None
 
     def for_new_rows(self) -> Self:
         return replace(self, coder=self.coder.for_new_rows())

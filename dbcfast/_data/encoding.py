@@ -9,10 +9,11 @@ from scipy import sparse
 
 from .._base import Array
 from .categories import Category, level_name
-from .cells import GAP
+from .cells import GAP, LARGEST_EXACT
 from .coder import Coder, ColumnModel, folds_of, numbers_in, rare_part, row_keys
 from .effects import Effects
 from .encoder import Encoder
+from .known_cells import KnownCells
 from .repeats import Repeats
 from .table import Table
 from .targets import Targets
@@ -126,6 +127,7 @@ def _with_features(coder: Coder, table: Table, codes: Any, targets: Targets) -> 
         names,
         np.take(sources, picks),
         table.names,
+        KnownCells.of(table, [category.column for category in coder.categories]),
     )
 
 
@@ -134,4 +136,5 @@ def _middle(values: Array) -> float:
 
 
 def _are_serial_numbers(values: Array) -> bool:
-    return bool(len(np.unique(values)) == len(values) and not (values % 1).any())
+    """Floats may have merged the longest."""
+    return bool((len(np.unique(values)) == len(values) or values.min() > LARGEST_EXACT) and not (values % 1).any())

@@ -8,7 +8,9 @@ import numpy as np
 
 from .._base import Array
 from .._base.model import Record
+from .._data.encoder import Encoder
 from .._data.objects import Objects
+from .._data.targets import Targets
 from .._data.written import Written
 from .._search.dissimilarities import Dissimilarities
 from .._training.data import TrainingData
@@ -34,6 +36,8 @@ class Examples(Record):
     view: View
     remoteness: Array
     written: Written | None = None
+    # Training rows have held-out effects. A copy of one would have these features instead.
+    as_new: Array | None = None
 
     @classmethod
     def of(cls, data: TrainingData, first: View, keeps_rows: bool) -> Self:
@@ -53,6 +57,12 @@ class Examples(Record):
         if all(type(cells) is np.ndarray for cells in (written.blocks[0], kept.objects)):
             written.blocks = [kept.objects] if np.array_equal(written.blocks[0], kept.objects) else written.blocks
         return replace(self, written=written)
+
+    def encode_as_new(self, given: TrainingSet, encoder: Encoder) -> None:
+        assert self.view.prototypes.indices is not None
+        rows = np.searchsorted(given.rows_in_whole(np.arange(len(given))), self.view.prototypes.indices)
+        table: Any = given.collection.take(rows)
+        self.as_new = encoder(table, lenient=True).values
 
     def novelty(self, objects: Objects, n_jobs: int | None) -> Array:
         gaps = self.view.measure(objects, n_jobs).nearest(min(_NEAREST, max(1, len(self.view) - 1)))[0]
@@ -79,9 +89,9 @@ def _alert(scaling: LinearMap) -> LinearMap:
         return LinearMap(scaling.centre, scale, bounds=scaling.centre + np.outer([-_FARTHEST, _FARTHEST], scale))
 
 
-def _of_block(block: Array, _: object) -> list[Array]:
+def _of_block(block: Array, targets: Targets) -> list[Array]:
     """It is a list so that batches add up."""
-    return [_without_copies(Dissimilarities.of_table(block))]
+    return [_without_copies(Dissimilarities.of_table(block))[targets.row_weights > 0]]
 
 
 def _without_copies(D: Dissimilarities) -> Array:

@@ -134,6 +134,8 @@ class DissimilarityClassifier(ClassifierMixin, PrototypeEstimator):
         view = self._first_view()
         examples = Examples.of(data, view, keeps_rows=not is_lazy(X))
         self.ensemble_.examples = examples.as_written_in(X) if self._shows_cells(X) and not is_lazy(X) else examples
+        if self.encoder_ is not None and self.encoder_.coder.has_effects and isinstance(given, TrainingSet):
+            self.ensemble_.examples.encode_as_new(given, self.encoder_)
         self.classes_: Any = data.classes
         self.prototype_labels_ = view.prototypes.label_names(self.classes_)
         self.stream_: Stream | None = None
@@ -322,13 +324,20 @@ class DissimilarityClassifier(ClassifierMixin, PrototypeEstimator):
     def novelty(self, X: Any) -> Array:
         """For each object, the share of held-out training objects that are less remote from the others: 0 to 1.
 
-        Objects like the training data are spread evenly over that range, so about 5% of them are above 0.95.
+        About 5% of the objects like the training data are above 0.95, or fewer if they repeat training objects.
         """
         if self._whole("novelty").examples is None:
             raise ValueError(
                 "This model was saved by dbcfast 0.1, which kept nothing to judge novelty by: fit it again."
             )
-        return self._map(X, DissimilarityClassifier._novelty)
+        if is_lazy(X):
+            from .._dask.mapping import map_partitions
+
+            return map_partitions(self, X, DissimilarityClassifier.novelty, np.empty(0))
+        novelty = self._map(X, DissimilarityClassifier._novelty)
+        if self.encoder_ is None or self.encoder_.known is None:
+            return novelty
+        return np.maximum(novelty, self.encoder_.known.novelty(Table.read_for(self, X, self.encoder_.columns)))
 
     def _novelty(self, objects: Objects, n_jobs: int | None, out: Array | None) -> Array:
         assert self.ensemble_.examples is not None

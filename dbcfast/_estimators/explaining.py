@@ -69,7 +69,8 @@ def _similar(
     first, kept = ensemble.members[0], ensemble.example_view.prototypes
     gaps, places = of_prototypes
     if kept is not first.view.prototypes:
-        reference = first.view.metric.prepare(kept.objects, kept.labels)
+        as_new = None if ensemble.examples is None else ensemble.examples.as_new
+        reference = first.view.metric.prepare(kept.objects if as_new is None else as_new, kept.labels)
         gaps, places = reference.against(objects.values, n_jobs).nearest(min(k, len(kept)))
     distinct, numbers = np.unique(places, return_inverse=True)
     if ensemble.examples is not None and ensemble.examples.written is not None:

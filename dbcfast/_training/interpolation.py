@@ -14,7 +14,7 @@ from .._data.repeats import fingerprints, number_by_first
 from .._data.sparse import folded
 from ..metrics._norms import EUCLIDEAN
 from .data import TrainingData, sample_size
-from .oversampling import before_appended, ends_in_one_column
+from .oversampling import before_appended, unlike_other_classes
 from .training_set import TrainingSet
 
 # Ends are sought among so many cells, in blocks of near rows, and then among each row's neighbours.
@@ -53,10 +53,10 @@ def _ends_by_class(data: TrainingSet) -> dict[int, Array]:
         # Columns of whole numbers may have been rounded back, or copied from one end.
         columns = np.flatnonzero((np.rint(some) != some).any(axis=0))
         is_end = before_appended(X, members, data.class_counts)
+        if is_end is None and len(columns):
+            is_end = unlike_other_classes(X, columns, data.labels, label)
         if is_end is None and len(columns) > 1:
             is_end = _ends(X[np.ix_(members, columns)], some[:, columns], data.n_jobs)
-        elif is_end is None and len(columns) == 1:
-            is_end = ends_in_one_column(X, columns[0], data.labels, label)
         if is_end is not None:
             found[label] = data.rows_in_whole(members[is_end])
     return found

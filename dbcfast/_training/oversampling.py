@@ -11,7 +11,10 @@ from .._data.repeats import fingerprints, number_by_first
 _FEWEST_REAL, _FEWEST_MADE, _FEWEST_KEPT = 10, 30, 50
 # Oversampling makes a class about as large as the largest.
 _ABOUT_AS_LARGE = 0.9
-_MOST_DECIMALS = 4
+_MOST_DECIMALS, _MOST_OTHERS = 4, 3
+# A split after oversampling may have taken the outermost real rows away.
+_FEW_OUTSIDE = 0.1
+_MOSTLY_DISTINCT = 0.9
 # Independent values have a lumpiness near 1. A fine window tells, since a wide one also sees real modes.
 _SMOOTH, _LUMPY = 2.0, 2.8
 _FINE_WINDOWS, _WIDE_WINDOWS, _WIDEST_FINE_WINDOW = 45, 15, 30
@@ -23,52 +26,73 @@ def before_appended(X: Array, members: Array, sizes: Array) -> Array | None:
     starts = np.flatnonzero(np.diff(members) > 1) + 1
     if len(members) < sizes.max() or np.sum(sizes == len(members)) < 2 or len(starts) < _FEWEST_REAL / 2:
         return None
-    if (is_real := _if_plausible(np.arange(len(members)) < starts[-1])) is None:
+    n_real = starts[-1]
+    if n_real < _FEWEST_REAL or len(members) - n_real < max(_FEWEST_MADE, n_real / 2):
         return None
-    earlier, appended = X[members[is_real]], X[members[~is_real]]
-    return is_real if np.all((appended >= earlier.min(axis=0)) & (appended <= earlier.max(axis=0))) else None
+    earlier, appended = X[members[:n_real]], X[members[n_real:]]
+    is_inside = np.all((appended >= earlier.min(axis=0)) & (appended <= earlier.max(axis=0)))
+    return np.arange(len(members)) < n_real if is_inside else None
 
 
-def ends_in_one_column(X: Array, column: int, labels: Array, label: int) -> Array | None:
-    """Which rows of a class stand for it, if it was oversampled."""
+def unlike_other_classes(X: Array, columns: Array, labels: Array, label: int) -> Array | None:
+    """Which rows of a class stand for it, if its continuous `columns` show that it was oversampled."""
     sizes = np.bincount(labels)
     large = np.flatnonzero(sizes >= _ABOUT_AS_LARGE * sizes.max())
-    if label not in large:
+    if label not in large or len(large) < 2:
         return None
-    own, others = X[labels == label], [X[labels == k, column] for k in large if k != label]
-    is_end = _as_round_as(own, column, others)
-    return _thinned(own, column, others) if is_end is None else is_end
+    own, others = X[labels == label], [X[np.ix_(labels == k, columns)] for k in large[large != label][:_MOST_OTHERS]]
+    is_end = _as_round_as(own, columns, others)
+    return (
+        _thinned(own, columns[0], [some[:, 0] for some in others]) if is_end is None and len(columns) == 1 else is_end
+    )
 
 
-def _if_plausible(is_real: Array) -> Array | None:
-    n_real = np.count_nonzero(is_real)
-    return is_real if n_real >= _FEWEST_REAL and len(is_real) - n_real >= max(_FEWEST_MADE, n_real / 2) else None
+def _is_round(values: Array, decimals: int) -> Array:
+    with np.errstate(all="ignore"):
+        return np.abs(values - values.astype(np.float64).round(decimals)) <= np.spacing(np.abs(values))
 
 
-def _as_round_as(own: Array, column: int, others: list[Array]) -> Array | None:
-    """The rows whose values have as few decimals as all those of another class."""
-    values = own[:, column]
+def _are_round(rows: Array, decimals: int) -> bool:
+    """The first few usually tell."""
+    return bool(_is_round(rows[:_FEWEST_REAL], decimals).all() and _is_round(rows, decimals).all())
 
-    def is_round(some: Array, decimals: int) -> Array:
-        return np.abs(some - some.astype(np.float64).round(decimals)) <= np.spacing(np.abs(some))
 
-    for decimals in range(_MOST_DECIMALS + 1):
-        if any(is_round(some, decimals).all() for some in others):
-            # Between equal values, interpolation gives copies.
-            found = is_round(values, decimals) & np.isin(np.arange(len(values)), number_by_first(fingerprints(own))[0])
-            # Real values that were recorded more finely would have one or two further decimals, and not all.
-            return None if is_round(values, decimals + 2).all() else _if_plausible(found)
-    return None
+def _as_round_as(own: Array, columns: Array, others: list[Array]) -> Array | None:
+    """The rows with few decimals, if another class has only such rows, and this one's others lie among them."""
+    values = own[:, columns]
+    decimals = next((k for k in range(_MOST_DECIMALS + 1) if any(_are_round(some, k) for some in others)), None)
+    if decimals is None:
+        return None
+    # Real values that were recorded more finely have a decimal or two more, and those that fill gaps recur.
+    rows, made = np.flatnonzero(_is_round(values, decimals).all(1)), values[~_is_round(values, decimals + 2).all(1)]
+    if len(rows) < _FEWEST_REAL or len(np.unique(made.sum(axis=1))) < _FEWEST_MADE:
+        return None
+    # A lone share is often just 0 or 1 in one class, and anything between in another.
+    is_outside = (made < values[rows].min(axis=0)) | (made > values[rows].max(axis=0))
+    if is_outside.mean(axis=0).max() > _FEW_OUTSIDE or (len(columns) == 1 and len(np.unique(values[rows])) < 3):
+        return None
+    # Between equal rows, interpolation gives copies. Only as many are kept as show which rows are common.
+    firsts = number_by_first(fingerprints(own[rows]))[0]
+    spaced = _evenly_spaced(own[rows], columns[0], max(len(firsts), _FEWEST_KEPT))
+    return np.isin(np.arange(len(own)), rows[np.append(firsts, spaced)])
 
 
 def _thinned(own: Array, column: int, others: list[Array]) -> Array | None:
-    """Evenly spaced ranks, if the class is lumpy where another is smooth. They lie about where the real rows do."""
+    """Some of the rows, if the class is lumpy where another is smooth."""
+    # Real values in lumps are rounded, or recur.
+    if _are_round(own[:, column], _MOST_DECIMALS) or len(np.unique(own[:, column])) < _MOSTLY_DISTINCT * len(own):
+        return None
     size = min(_WIDEST_FINE_WINDOW, len(own) // _FINE_WINDOWS)
     if not (_lumpiness(own[:, column], size) > _LUMPY and any(_lumpiness(some, size) < _SMOOTH for some in others)):
         return None
-    step = max(1.0, min(len(own) / _FEWEST_KEPT, 2 * _lumpiness(own[:, column], len(own) // _WIDE_WINDOWS)))
-    order = np.lexsort([own[:, column], *np.delete(own, column, axis=1).T])
-    return np.isin(np.arange(len(own)), order[np.arange(step / 2, len(own), step).astype(np.intp)])
+    count = max(_FEWEST_KEPT, len(own) / (2 * _lumpiness(own[:, column], len(own) // _WIDE_WINDOWS)))
+    return np.isin(np.arange(len(own)), _evenly_spaced(own, column, count))
+
+
+def _evenly_spaced(own: Array, column: int, count: float) -> Array:
+    """Such ranks lie about where the real rows do, and add no noise of their own as a random draw would."""
+    order, step = np.lexsort([own[:, column], *np.delete(own, column, axis=1).T]), max(1.0, len(own) / count)
+    return order[np.arange(step / 2, len(own), step).astype(np.intp)]
 
 
 def _lumpiness(values: Array, size: int) -> float:

@@ -34,6 +34,8 @@ class Scheme(Protocol):
 
     def make(self, data: "TrainingSet") -> Prototypes: ...
 
+    def _among(self, positions: Array) -> Self: ...
+
 
 @dataclass
 class TrainingSet:
@@ -162,6 +164,9 @@ class TrainingSet:
                 f"{type(selector).__name__} needs labels: it requires y to be passed, but the target y is None, "
                 "or holds a regressor's values and no classes."
             )
+        if (weighted := self._with_weight()) is not self:
+            return weighted.choose(selector)
+        selector = selector if self.positions is None else selector._among(self.positions)
         metric = getattr(selector, "metric", None)
         own = self if metric is None else self.under(metric)
         if (seed := getattr(selector, "random_state", None)) is not None:
@@ -211,9 +216,13 @@ class TrainingSet:
         return draw(self.labels, counts, self.random)
 
     def sample(self, size: int) -> Self:
-        if size >= len(self):
-            return self
-        return self.part(self.draw(size))
+        own = self._with_weight()
+        return own if size >= len(own) else own.part(own.draw(size))
+
+    def _with_weight(self) -> Self:
+        """The objects that may become prototypes. A given matrix still has those of weight 0."""
+        weights = self.targets.row_weights if self.collection.is_pairwise else None
+        return self if weights is None or weights.all() else self.part(np.flatnonzero(weights))
 
     def part(self, rows: Array) -> Self:
         """`subset`, remembering the rows' positions in the whole set."""

@@ -37,6 +37,10 @@ class Selector(Model):
         """The positions of the objects to keep, from `data.dissimilarities` and `data.labels`."""
         raise NotImplementedError(f"{type(self).__name__} must define `select` or `make`.")
 
+    def _among(self, positions: Array) -> Self:
+        """The selector for when only the objects at these positions are left."""
+        return self
+
     def make(self, data: TrainingSet) -> Prototypes:
         """The prototypes themselves. `data.choose(selector)` runs another scheme, and `data.take` keeps objects."""
         return data.take(self.select(data))

@@ -1,7 +1,7 @@
 """Prototypes that the user has chosen."""
 
 import reprlib
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
@@ -51,6 +51,13 @@ class Given(Selector):
         if not 0 <= indices.min() <= indices.max() < n_objects:
             raise ValueError(f"Given's indices must lie between 0 and {n_objects - 1}, the last training row.")
         return indices
+
+    def _among(self, positions: Array) -> Self:
+        if (indices := self.indices(np.iinfo(np.intp).max)) is None:
+            return self
+        if len(lacking := np.setdiff1d(indices, positions)):
+            raise ValueError(f"Given names row {lacking[0]}, which has a weight of 0 or is not a training row.")
+        return type(self)(np.searchsorted(positions, indices), metric=self.metric)
 
     def make(self, data: TrainingSet) -> Prototypes:
         if (indices := self.indices(len(data))) is not None:

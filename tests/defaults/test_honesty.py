@@ -105,6 +105,19 @@ def test_coarse_tables_with_noisy_labels_get_honest_probabilities(rng, sampler, 
     assert log_loss(labels, model.predict_proba(new)) < 0.58
 
 
+def test_smote_between_whole_numbers_that_are_held_as_floats(rng):
+    (X, y), (new, labels) = (coarse(rng, 3000, share, 3, 0) for share in (0.05, 0.5))
+    model = DissimilarityClassifier().fit(*oversampled("SMOTE", X.astype(float), y))
+    assert log_loss(labels, model.predict_proba(new)) < 0.6
+
+
+@pytest.mark.parametrize("top", [1, 50])
+def test_a_real_column_that_is_mostly_whole_in_only_one_class_is_kept_whole(rng, top):
+    y = np.arange(1000) % 2
+    X = (y * top * rng.normal(size=1000).clip(0, 1 if top == 1 else None))[:, None]
+    assert len(without_interpolations(TrainingSet.from_input(X, y, "euclidean"))) == 1000
+
+
 @pytest.mark.parametrize("n", [400, 4000])
 def test_a_real_class_of_several_modes_is_kept_whole(rng, n):
     y = np.arange(n) % 2

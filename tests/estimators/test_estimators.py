@@ -323,3 +323,12 @@ def test_a_frozen_reducer():
     model = DissimilarityClassifier("euclidean", Given(WINE[::9]), FrozenEstimator(reducer)).fit(WINE[::2], GRAPES[::2])
     assert model.reducer_.estimator is reducer
     assert model.score(WINE[1::2], GRAPES[1::2]) > 0.7
+
+
+@pytest.mark.parametrize("metric", ["euclidean", "precomputed"])
+def test_given_rows_keep_their_numbers_beside_objects_of_weight_0(metric):
+    X, weights = WINE if metric == "euclidean" else pairwise(WINE), np.arange(len(WINE)) % 3
+    model = DissimilarityClassifier(metric, Given([170, 4, 100])).fit(X, GRAPES, weights)
+    assert model.prototype_indices_.tolist() == [170, 4, 100]
+    with pytest.raises(ValueError, match="row 3, which has a weight of 0"):
+        DissimilarityClassifier(metric, Given([1, 3])).fit(X, GRAPES, weights)

@@ -109,6 +109,8 @@ def test_a_raw_frame_is_explained_in_its_own_terms():
     assert_allclose(backwards.by_feature, why.by_feature)
     assert str(backwards) == str(why)
     assert not why.by_feature[:, 0].any()
+    assert_array_equal(why.similar_rows[:, 0], range(30))
+    assert why.similar_dissimilarities[:, 0].max() < 1e-9
     row = why.similar_rows[3, 1]
     assert why.similar[3, 1]["town"] == table["town"][row]
     assert why.similar_labels[3, 1] == y[row]
@@ -151,3 +153,12 @@ def test_importances_are_absent_where_columns_have_no_shares():
     assert not hasattr(DissimilarityClassifier(), "feature_importances_")
     with pytest.raises(AttributeError, match="permutation_importance"):
         _ = DissimilarityClassifier("median", 6).fit(X, Y).feature_importances_
+
+
+@pytest.mark.parametrize("metric", ["auto", "precomputed"])
+@pytest.mark.parametrize("count", ["auto", 20])
+def test_objects_of_weight_0_are_neither_prototypes_nor_examples(metric, count):
+    objects, weights = X if metric == "auto" else pairwise(X), np.arange(150) % 3
+    model = DissimilarityClassifier(metric, count).fit(objects, Y, weights)
+    assert weights[model.explain(objects).similar_rows].all()
+    assert model.score(objects, Y) > 0.9

@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 from problems import problem, raw_table
 from sklearn.datasets import load_digits
@@ -42,3 +43,12 @@ def test_a_raw_table_and_wild_cells():
 def test_strings():
     X, y, _ = problem("strings")
     assert DissimilarityClassifier().fit(X, y).novelty([X[0], "zyxwvutsrqponmlkjihgzyxw"]).tolist() == [0, 1]
+
+
+def test_cells_that_training_never_showed(rng):
+    table = pd.DataFrame({"size": rng.normal(size=400), "kind": rng.choice(["a", "b"], 400)})
+    model = DissimilarityClassifier().fit(table, table["size"] > 0)
+    new = pd.DataFrame({"size": [0, None, 0, 0], "kind": ["A", "a", "z", None]})
+    assert (model.novelty(new) > 0.99).tolist() == [False, True, True, True]
+    lazy = pytest.importorskip("dask.dataframe").from_pandas(new, 2)
+    np.testing.assert_array_equal(model.novelty(lazy).compute(), model.novelty(new))
