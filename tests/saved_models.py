@@ -110,7 +110,7 @@ def unfitted():
     }
     models |= {
         "examples": (DissimilarityClassifier(), "raw table"),
-        "examples of series": (DissimilarityClassifier("series", 20), "series"),
+        "examples of series": (DissimilarityClassifier("series", 20), "channels"),
         "compact": (DissimilarityClassifier(), "raw table"),
     }
     for name in SCHEMES:
@@ -137,7 +137,8 @@ def readings(model, kind):
         why = model.explain(X[:5], 2)
         found |= {name: getattr(why, name) for name in ("nearest", "dissimilarities", "margins", "contributions")}
         if model.ensemble_.examples is not None:
-            found |= {"novelty": model.novelty(X[:5]), "similar": why.similar_rows}
+            # A training object's own novelty is a rank among values that include its own, so rounding decides it.
+            found |= {"remoteness": model.ensemble_.examples.remoteness, "similar": why.similar_rows}
             found["by_feature"] = why.by_feature.toarray() if sparse.issparse(why.by_feature) else why.by_feature
     if hasattr(model, "partial_fit") and model.class_weight != "balanced":
         found["regression after partial_fit"] = _regression(copy.deepcopy(model).partial_fit(X[:9], y[:9]))

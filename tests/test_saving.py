@@ -22,7 +22,6 @@ def load_skops(path):
     return skops.io.load(path, trusted=skops.io.get_untrusted_types(file=path))
 
 
-SERIES_DEFAULTS = ("pieces", "examples of series")
 LOADERS = {
     ".pickle": lambda path: pickle.loads(path.read_bytes()),
     ".joblib": lambda path: joblib.load(path, mmap_mode="r"),
@@ -132,9 +131,7 @@ def test_stored_models_load_whole_and_give_the_same_results(path):
         pytest.skip("NumPy 1 cannot read the arrays that joblib writes under NumPy 2")
     for name, (model, kind, expected, *readings) in LOADERS[path.suffix](path).items():
         # The instruction sets round float32 differently, and the ranked view is always measured in it.
-        is_single = (
-            kind in ("float32", "raw table", "sparse", "channels", "series in a table") or name in SERIES_DEFAULTS
-        )
+        is_single = kind in ("float32", "raw table", "sparse", "channels", "series in a table") or name == "pieces"
         tolerance = {"rtol": 1e-4, "atol": 1e-4} if is_single else {"rtol": 1e-9, "atol": 1e-12}
         assert_allclose(saved_models.output(model, kind), expected, err_msg=name, **tolerance)
         assert vars(model).keys() == vars(clone(model).fit(*saved_models.data(kind))).keys(), name

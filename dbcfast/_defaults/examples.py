@@ -1,6 +1,6 @@
 """Real training objects that a model keeps, to show beside a new object and to tell how remote that is."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from typing import Any, Self
 
@@ -48,15 +48,15 @@ class Examples(Record):
         shares = np.full(len(data.class_counts), min(1.0, _HELD_OUT / len(data)))
         return cls(view, np.sort(np.concatenate(data.batches(view).total(_of_block, shares))))
 
-    def as_written_in(self, X: Any) -> Self:
+    def keep_cells(self, X: Any) -> None:
         kept = self.view.prototypes
         if kept.indices is None:
-            return self
+            return
         written = Written.of(X, kept.indices)
         # Clean numbers are their own features, and are saved once.
         if all(type(cells) is np.ndarray for cells in (written.blocks[0], kept.objects)):
             written.blocks = [kept.objects] if np.array_equal(written.blocks[0], kept.objects) else written.blocks
-        return replace(self, written=written)
+        self.written = written
 
     def encode_as_new(self, given: TrainingSet, encoder: Encoder) -> None:
         assert self.view.prototypes.indices is not None

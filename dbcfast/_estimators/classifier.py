@@ -131,19 +131,25 @@ class DissimilarityClassifier(ClassifierMixin, PrototypeEstimator):
         self.encoder_, data = policy.encoded(given)
         with stage(0.97):
             self.ensemble_ = policy.fit(data)
-        view = self._first_view()
-        examples = Examples.of(data, view, keeps_rows=not is_lazy(X))
-        self.ensemble_.examples = examples.as_written_in(X) if self._shows_cells(X) and not is_lazy(X) else examples
-        if self.encoder_ is not None and self.encoder_.coder.has_effects and isinstance(given, TrainingSet):
-            self.ensemble_.examples.encode_as_new(given, self.encoder_)
+        self.ensemble_.examples = self._examples(given, data, X)
         self.classes_: Any = data.classes
-        self.prototype_labels_ = view.prototypes.label_names(self.classes_)
+        self.prototype_labels_ = self._first_view().prototypes.label_names(self.classes_)
         self.stream_: Stream | None = None
         if isinstance(given, TrainingSet) and policy.chooses_prototypes and not given.collection.is_pairwise:
-            is_tiny = is_auto(self.prototypes) and view.prototypes.indices is not None and len(view) > len(data) / 2
+            prototypes = self._first_view().prototypes
+            is_tiny = is_auto(self.prototypes) and prototypes.indices is not None and len(prototypes) > len(data) / 2
             if is_stream or is_tiny:
                 self.stream_ = Stream.after(given.collection, given.targets, is_tiny)
         return self
+
+    def _examples(self, given: TrainingData, encoded: TrainingData, X: Any) -> Examples:
+        """Rows on Dask never reach the client."""
+        examples = Examples.of(encoded, self._first_view(), keeps_rows=isinstance(given, TrainingSet))
+        if isinstance(given, TrainingSet) and self._shows_cells(X):
+            examples.keep_cells(X)
+            if self.encoder_ is not None and self.encoder_.coder.has_effects:
+                examples.encode_as_new(given, self.encoder_)
+        return examples
 
     def _shows_cells(self, X: Any) -> bool:
         """Whether the objects are rows of a table, which the model holds in another form."""
