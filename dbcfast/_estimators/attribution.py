@@ -87,7 +87,7 @@ class Attribution:
             return self._rule[0][best] - self._rule[0][rival]
         ridge = self.ensemble.active[k].classifier
         start = ridge.ridge_coef_ @ usual + ridge.ridge_intercept_
-        end = _apart_from(start, self._scores[k], 1)
+        end = _apart_from(start, self._scores[k])
         rises = zip(fusion.weights[2 * k :], readings(end), readings(start), strict=False)
         gains = fusion.slopes * sum(weight * (high - low) for weight, high, low in rises) / (end - start)
         own, other = np.take_along_axis(gains, self.pairs, axis=1).T
@@ -119,22 +119,29 @@ class Attribution:
         terms = view.metric._terms()
         assert terms is not None
 
-        def features(sums: Array) -> Array:
-            return view.features(Dissimilarities.of_table(sums ** (1 / terms.exponent), self.n_jobs)).fill()
-
         usual_cells = view.reference.against(usual_rows, self.n_jobs).fill().astype(np.float64)
         # Wild rows would make everything else look unusual.
         middles = np.median(usual_cells, axis=1)
         is_tame = middles <= max(view.ceiling, middles.min())
-        start = np.mean(usual_cells[is_tame] ** terms.exponent, axis=0, keepdims=True)
-        end = _apart_from(start, self._dissimilarities[k].fill().astype(np.float64) ** terms.exponent, start.max() or 1)
+        # In this unit, powers neither overflow nor vanish.
+        unit = float(np.median(middles)) or float(usual_cells.max()) or 1.0
+
+        def sums(cells: Array) -> Array:
+            return np.divide(cells, unit, dtype=np.float64) ** terms.exponent
+
+        def features(totals: Array) -> Array:
+            return view.features(Dissimilarities.of_table(unit * totals ** (1 / terms.exponent), self.n_jobs)).fill()
+
+        start = sums(usual_cells[is_tame]).mean(axis=0, keepdims=True)
+        end = _apart_from(start, sums(self._dissimilarities[k].fill()))
         weights = self.slopes(k, features(start)[0]) * (features(end) - features(start)) / (end - start)
         rows, prototypes = as_floats(self.objects.values), as_floats(view.prototypes.objects)
-        return terms.shares(rows, prototypes, usual_rows[is_tame], weights)
+        return terms.shares(rows, prototypes, usual_rows[is_tame], weights, unit)
 
 
-def _apart_from(start: Array, end: Array, scale: float) -> Array:
-    return np.where(np.abs(end - start) > _SHORTEST_CHORD * scale, end, start + _SHORTEST_CHORD * scale)
+def _apart_from(start: Array, end: Array) -> Array:
+    shortest = _SHORTEST_CHORD * np.maximum(np.abs(start), 1)
+    return np.where(np.abs(end - start) > shortest, end, start + shortest)
 
 
 def has_terms(ensemble: Ensemble) -> bool:

@@ -20,12 +20,13 @@ class Terms(NamedTuple):
     exponent: float
     matrix: Array | None = None
 
-    def shares(self, rows: Array, prototypes: Array, usual_rows: Array, weights: Array) -> Array:
-        """Each feature's part in the sum over the prototypes of `weights` times the excess of d ** exponent.
+    def shares(self, rows: Array, prototypes: Array, usual_rows: Array, weights: Array, unit: float) -> Array:
+        """Each feature's part in the sum over the prototypes of `weights` times the excess of (d / unit) ** exponent.
 
         The excess is over its mean for the usual rows.
         """
-        X, Z, U = (np.asarray(self.coordinates(some), np.float64) for some in (rows, prototypes, usual_rows))
+        scale = unit ** (self.exponent / self.power)
+        X, Z, U = (np.asarray(self.coordinates(some), np.float64) / scale for some in (rows, prototypes, usual_rows))
         if self.power != 2:
             shares = np.empty(X.shape)
             for j, (x, z, u) in enumerate(zip(X.T, np.ascontiguousarray(Z.T), U.T, strict=True)):

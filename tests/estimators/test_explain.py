@@ -162,3 +162,15 @@ def test_objects_of_weight_0_are_neither_prototypes_nor_examples(metric, count):
     model = DissimilarityClassifier(metric, count).fit(objects, Y, weights)
     assert weights[model.explain(objects).similar_rows].all()
     assert model.score(objects, Y) > 0.9
+
+
+@pytest.mark.parametrize("metric", ["euclidean", "cityblock"])
+def test_neither_the_unit_nor_a_wild_row_changes_the_importances(rng, metric):
+    rows = rng.normal(size=(200, 3))
+    wild = np.vstack([np.full(3, 1e12), rows[1:]])
+    plain, huge, spoilt = (
+        DissimilarityClassifier(metric).fit(each, rows[:, 0] > 0).feature_importances_
+        for each in (rows, rows * 1e200, wild)
+    )
+    assert_allclose(huge, plain, atol=1e-6)
+    assert_allclose(spoilt, plain, atol=0.1)
