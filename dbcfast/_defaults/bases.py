@@ -46,7 +46,7 @@ class KernelPenalty(Record):
         return penalty_of(self.view, self.view.reference.against(self.view.prototypes.objects, 1).fill())
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> Array:
-        return np.array(self.matrix, dtype, copy=copy or None)
+        return np.asarray(self.matrix.copy() if copy else self.matrix, dtype)
 
     def __repr__(self) -> str:
         return f"<kernel of {len(self.view):,} prototypes>"
