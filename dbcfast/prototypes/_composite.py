@@ -141,7 +141,9 @@ def choose_in_part(selector: Selector, part: TrainingSet, n_objects: int) -> Pro
     def share(budget: int) -> int:
         return min(budget, max(math.ceil(2 * budget * len(part) / n_objects), len(part) // 10))
 
-    return part.choose(_with_budgets(selector, share))
+    # Within a part, `Given` counts that part's own rows.
+    chosen = part.with_settings(positions=None).choose(_with_budgets(selector, share))
+    return chosen if chosen.indices is None else part.take_from_whole(chosen.indices)
 
 
 def pooled(parts: Sequence[Prototypes]) -> Prototypes:

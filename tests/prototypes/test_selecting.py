@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from reference import selectors as reference
 from scipy.spatial.distance import cdist
 
+from dbcfast import prototypes
 from dbcfast.prototypes import (
     CNN,
     ENN,
@@ -157,3 +158,8 @@ def test_recursive_is_its_base_on_a_small_set_and_keeps_a_budget(rng):
     assert kept(Recursive(CNN()), D, y) == reference.cnn(D, y)
     assert len(reference.wrong(D, y, kept(Recursive(CNN(), max_size=100), D, y))) < 30
     assert np.bincount(y[kept(Recursive(KCentres(0.05), max_size=100), D, y)]).tolist() == [10, 10, 10]
+
+
+def test_given_rows_under_recursive_are_those_of_each_part(rng):
+    selector = prototypes.Recursive(prototypes.Given([0, 1, 2]), max_size=30)
+    assert selector.fit(rng.normal(size=(100, 2)), np.arange(100) % 2).prototype_indices_.tolist() == [0, 1, 2]
