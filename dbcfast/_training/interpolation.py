@@ -3,32 +3,23 @@
 They tell nothing new, but they give their ends' labels away, and make their class look more compact than it is.
 """
 
-from functools import partial
+from dataclasses import dataclass
+from functools import cached_property, partial
+from typing import Self
 
 import numpy as np
 from scipy import sparse
 
 from .._base import Array
-from .._base.memory import row_blocks
-from .._data.repeats import fingerprints, number_by_first
 from .._data.sparse import folded
-from ..metrics._norms import EUCLIDEAN
 from .data import TrainingData, sample_size
-from .oversampling import before_appended, unlike_other_classes
+from .lines import FEWEST_ENDS, Rounding, exact_ends
+from .oversampling import as_round_as, before_appended, thinned, units_of
 from .training_set import TrainingSet
 
-# Ends are sought among so many cells, in blocks of near rows, and then among each row's neighbours.
-_MOST_CELLS, _BLOCK_ROWS, _NEIGHBOURS = 16_000_000, 10_000, (32, 128)
-# All rows of a class are looked at only if this share of a few lies on a line.
-_PROBES, _COMMON = 40, 0.12
-# Each round clears the view to farther ends. They stop when one finds less than this share.
-_FEW_MORE = 0.002
-_FOLDED_WIDTH = 256
-_STRAIGHT = 1e-10
-# Every small number divides this one.
-_GRID = 5040
-# Fewer rows than this would be left of a class that really lies on a line, or on a grid.
-_FEWEST_ENDS = 10
+_MOST_CELLS, _FOLDED_WIDTH = 16_000_000, 256
+# Oversampling makes a class about as large as the largest.
+_ABOUT_AS_LARGE, _MOST_PEERS = 0.9, 3
 
 
 def without_interpolations(data: TrainingData) -> TrainingData:
@@ -44,66 +35,65 @@ def _is_kept(positions: Array, labels: Array, ends: dict[int, Array]) -> Array:
 
 def _ends_by_class(data: TrainingSet) -> dict[int, Array]:
     """For each class that has interpolated rows, the positions of its others in the whole set."""
-    found, X = {}, data.objects
-    X = folded(X, _FOLDED_WIDTH) if sparse.issparse(X) else X
-    for members in data.members():
-        if len(members) <= max(len(data) / 50, 4 * _FEWEST_ENDS):
-            continue
-        label, some = int(data.labels[members[0]]), X[members[:: 1 + len(members) // 2000]].astype(np.float64)
-        # Columns of whole numbers may have been rounded back, or copied from one end.
-        columns = np.flatnonzero((np.rint(some) != some).any(axis=0))
-        is_end = before_appended(X, members, data.class_counts)
-        if is_end is None and len(columns):
-            is_end = unlike_other_classes(X, columns, data.labels, label)
-        if is_end is None and len(columns) > 1:
-            is_end = _ends(X[np.ix_(members, columns)], some[:, columns], data.n_jobs)
+    X = folded(data.objects, _FOLDED_WIDTH) if sparse.issparse(data.objects) else data.objects
+    classes = {
+        int(data.labels[members[0]]): _Class(X, members, data.n_jobs)
+        for members in data.members()
+        if len(members) > max(len(data) / 50, 4 * FEWEST_ENDS)
+    }
+    large = [own for own in classes.values() if len(own.members) >= _ABOUT_AS_LARGE * data.class_counts.max()]
+    found = {}
+    for label, own in classes.items():
+        is_end = own.ends(data.class_counts, [other for other in large if other is not own and own in large])
         if is_end is not None:
-            found[label] = data.rows_in_whole(members[is_end])
+            found[label] = data.rows_in_whole(own.members[is_end])
     return found
 
 
-def _ends(X: Array, some: Array, n_jobs: int | None) -> Array | None:
-    """X is overwritten. `some` of its rows set the scale."""
-    sizes = np.abs(some).max(axis=0)
-    X = X.astype(np.float64, copy=False)
-    with np.errstate(over="ignore"):
-        X /= sizes
-    X.clip(-1e50, 1e50, out=X)
-    X /= np.ptp(some / sizes, axis=0).clip(1e-30)
-    if _lie_between(X, np.arange(0, len(X), 1 + len(X) // _PROBES), _NEIGHBOURS[0], n_jobs).mean() < _COMMON:
-        return None
-    firsts, kinds = number_by_first(fingerprints(X))
-    # Interpolation makes new values. Rows of a fine grid line up too, but share theirs.
-    if sum(np.sum(np.unique(cells, return_counts=True)[1] == 1) > _COMMON * len(firsts) for cells in X[firsts].T) < 2:
-        return None
-    left, random = firsts, np.random.RandomState(0)
-    for k in _NEIGHBOURS:
-        n_found = len(left)
-        while n_found > _FEW_MORE * len(left) and len(left) > _FEWEST_ENDS:
-            blocks = _near_blocks(X, left, random)
-            found = np.concatenate([rows[_lie_between(X[rows], np.arange(len(rows)), k, n_jobs)] for rows in blocks])
-            n_found, left = len(found), np.setdiff1d(left, found)
-    return np.isin(firsts, left)[kinds] if len(left) > _FEWEST_ENDS else None
+@dataclass(eq=False)
+class _Class:
+    X: Array
+    members: Array
+    n_jobs: int | None
 
+    def cells(self, columns: Array) -> Array:
+        return self.X[np.ix_(self.members, columns)]
 
-def _near_blocks(X: Array, rows: Array, random: np.random.RandomState) -> list[Array]:
-    """Halved across random directions, so that the time grows only in proportion to the rows."""
-    if len(rows) <= _BLOCK_ROWS:
-        return [rows]
-    halves = np.array_split(rows[np.argsort(X[rows] @ random.normal(size=X.shape[1]))], 2)
-    return [block for half in halves for block in _near_blocks(X, half, random)]
+    def ends(self, sizes: Array, peers: list[Self]) -> Array | None:
+        """By the first sign that shows. `peers` are the other classes that oversampling might have matched in size."""
+        is_end = before_appended(self.X, self.members, sizes)
+        # Columns of whole numbers may have been rounded back, or copied from one end.
+        continuous = np.flatnonzero(self._units < 1)
+        others = [peer.cells(continuous) for peer in peers[:_MOST_PEERS]]
+        if is_end is None and peers and len(continuous):
+            is_end = as_round_as(self.X[self.members], continuous, others)
+        if is_end is None and np.sum(self._units == 0) > 1:
+            is_end = exact_ends(self.cells(continuous), self._some[:, continuous].astype(np.float64), self.n_jobs)
+        if is_end is None and peers and self._rounding and not all(peer._rounding for peer in peers):
+            is_end = self._rounding.ends(self._graded_cells())
+        if is_end is None and peers and len(continuous) == 1:
+            is_end = thinned(self.X[self.members], continuous[0], [some[:, 0] for some in others])
+        return is_end
 
+    @cached_property
+    def _some(self) -> Array:
+        return self.X[self.members[:: 1 + len(self.members) // 2000]]
 
-def _lie_between(X: Array, rows: Array, k: int, n_jobs: int | None) -> Array:
-    """Whether each of these rows has neighbours in exactly opposite directions."""
-    k, found = min(k, len(X) - 1), []
-    all_gaps, all_neighbours = EUCLIDEAN.bind(X, X, None, n_jobs).subset(rows).nearest(k, rows)
-    for some in row_blocks(len(rows), 64 * k * (k + X.shape[1])):
-        gaps, steps = all_gaps[some] + 1e-300, X[all_neighbours[some]] - X[rows[some], None]
-        directions = steps / gaps[..., None]
-        i, near, far = np.nonzero(directions @ directions.transpose(0, 2, 1) < _STRAIGHT - 1)
-        # On a grid, rows line up along one or two features, or at even steps.
-        shares = _GRID * gaps[i, near] / (gaps[i, near] + gaps[i, far])
-        is_slanted = np.count_nonzero(steps, axis=2)[i, near] >= min(3, X.shape[1])
-        found.append(np.bincount(i, is_slanted & (np.abs(shares - shares.round()) > 1e-3), len(gaps)) > 0)
-    return np.concatenate(found)
+    @cached_property
+    def _units(self) -> Array:
+        return units_of(self._some)
+
+    @cached_property
+    def _graded(self) -> Array:
+        """Flags tell little of a line, and may have been set by a vote of the neighbours."""
+        return np.flatnonzero(((self._some > self._some.min(axis=0)) & (self._some < self._some.max(axis=0))).any(0))
+
+    def _graded_cells(self) -> Array:
+        return self.cells(self._graded).astype(np.float64).clip(-1e30, 1e30)
+
+    @cached_property
+    def _rounding(self) -> Rounding | None:
+        units = self._units[self._graded]
+        if len(units) < 2 or np.sum(units == 0) > 1:
+            return None
+        return Rounding.shown_by(self._graded_cells(), units, self.n_jobs)

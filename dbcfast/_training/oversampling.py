@@ -9,9 +9,7 @@ from .._base import Array
 from .._data.repeats import fingerprints, number_by_first
 
 _FEWEST_REAL, _FEWEST_MADE, _FEWEST_KEPT = 10, 30, 50
-# Oversampling makes a class about as large as the largest.
-_ABOUT_AS_LARGE = 0.9
-_MOST_DECIMALS, _MOST_OTHERS = 4, 3
+_MOST_DECIMALS = 4
 # A split after oversampling may have taken the outermost real rows away.
 _FEW_OUTSIDE = 0.1
 _MOSTLY_DISTINCT = 0.9
@@ -34,17 +32,16 @@ def before_appended(X: Array, members: Array, sizes: Array) -> Array | None:
     return np.arange(len(members)) < n_real if is_inside else None
 
 
-def unlike_other_classes(X: Array, columns: Array, labels: Array, label: int) -> Array | None:
-    """Which rows of a class stand for it, if its continuous `columns` show that it was oversampled."""
-    sizes = np.bincount(labels)
-    large = np.flatnonzero(sizes >= _ABOUT_AS_LARGE * sizes.max())
-    if label not in large or len(large) < 2:
-        return None
-    own, others = X[labels == label], [X[np.ix_(labels == k, columns)] for k in large[large != label][:_MOST_OTHERS]]
-    is_end = _as_round_as(own, columns, others)
-    return (
-        _thinned(own, columns[0], [some[:, 0] for some in others]) if is_end is None and len(columns) == 1 else is_end
-    )
+def units_of(rows: Array) -> Array:
+    """The power of ten, up to 1, to which each column is rounded, or 0."""
+    units, columns = np.zeros(rows.shape[1]), np.arange(rows.shape[1])
+    for decimals in range(_MOST_DECIMALS + 1):
+        maybe = columns[(units == 0) & _is_round(rows[:_FEWEST_REAL], decimals).all(axis=0)]
+        cells = rows[:, maybe]
+        # Large floats are round for want of digits.
+        is_telling = (decimals == 0) | (100 * np.spacing(np.abs(cells).max(axis=0)) < 0.1**decimals)
+        units[maybe[_is_round(cells, decimals).all(axis=0) & is_telling]] = 0.1**decimals
+    return units
 
 
 def _is_round(values: Array, decimals: int) -> Array:
@@ -57,7 +54,7 @@ def _are_round(rows: Array, decimals: int) -> bool:
     return bool(_is_round(rows[:_FEWEST_REAL], decimals).all() and _is_round(rows, decimals).all())
 
 
-def _as_round_as(own: Array, columns: Array, others: list[Array]) -> Array | None:
+def as_round_as(own: Array, columns: Array, others: list[Array]) -> Array | None:
     """The rows with few decimals, if another class has only such rows, and this one's others lie among them."""
     values = own[:, columns]
     decimals = next((k for k in range(_MOST_DECIMALS + 1) if any(_are_round(some, k) for some in others)), None)
@@ -77,7 +74,7 @@ def _as_round_as(own: Array, columns: Array, others: list[Array]) -> Array | Non
     return np.isin(np.arange(len(own)), rows[np.append(firsts, spaced)])
 
 
-def _thinned(own: Array, column: int, others: list[Array]) -> Array | None:
+def thinned(own: Array, column: int, others: list[Array]) -> Array | None:
     """Some of the rows, if the class is lumpy where another is smooth."""
     # Real values in lumps are rounded, or recur.
     if _are_round(own[:, column], _MOST_DECIMALS) or len(np.unique(own[:, column])) < _MOSTLY_DISTINCT * len(own):

@@ -1,0 +1,178 @@
+"""Rows of a class that lie on a line between two others, exactly or but for rounding."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from typing import Self
+
+import numpy as np
+
+from .._base import Array
+from .._base.memory import row_blocks
+from .._data.repeats import fingerprints, number_by_first
+from ..metrics._norms import EUCLIDEAN
+
+# Ends are sought in blocks of near rows, and then among each row's neighbours.
+_BLOCK_ROWS, _NEIGHBOURS = 10_000, (32, 128)
+# All rows of a class are looked at only if this share of a few lies on a line.
+_PROBES, _COMMON = 40, 0.12
+# Each round clears the view to farther ends. They stop when one finds less than this share.
+_FEW_MORE = 0.002
+_STRAIGHT = 1e-10
+# Every small number divides this one.
+_GRID = 5040
+# Fewer rows than this would be left of a class that really lies on a line, or on a grid.
+FEWEST_ENDS = 10
+
+# Rounded rows lie on lines by chance too. The share that does beyond chance, in a quick probe and in a careful one.
+_EXCESS, _CAREFUL_PROBES = (0.15, 0.25), 200
+# Rows are dropped while chance accounts for less than this share of those on lines, and the rest are not this few.
+_MOST_CHANCE, _FEW_BEYOND_CHANCE = 0.7, 0.02
+# The unit of an unrounded column, as a share of its largest value.
+_FINEST = 1e-6
+_HAIR = 1e-7
+
+
+def exact_ends(X: Array, some: Array, n_jobs: int | None) -> Array | None:
+    """Which rows lie on no line, if many do. X is overwritten, and `some` of its rows set the scale."""
+    sizes = np.abs(some).max(axis=0)
+    X = X.astype(np.float64, copy=False)
+    with np.errstate(over="ignore"):
+        X /= sizes
+    X.clip(-1e50, 1e50, out=X)
+    X /= np.ptp(some / sizes, axis=0).clip(1e-30)
+    lie_between = partial(_lie_between, n_jobs=n_jobs)
+    if lie_between(X, _spread(len(X), _PROBES), _NEIGHBOURS[0]).mean() < _COMMON:
+        return None
+    # Interpolation makes new values. Rows of a fine grid line up too, but share theirs.
+    distinct = X[number_by_first(fingerprints(X))[0]]
+    if sum(np.sum(np.unique(cells, return_counts=True)[1] == 1) > _COMMON * len(distinct) for cells in distinct.T) < 2:
+        return None
+    return _peeled(X, lie_between)
+
+
+def _lie_between(X: Array, rows: Array, k: int, n_jobs: int | None) -> Array:
+    """Whether each of these rows has neighbours in exactly opposite directions."""
+    found = []
+    for _, steps in _steps_to_neighbours(X, rows, k, n_jobs):
+        gaps = np.sqrt(np.einsum("ikj,ikj->ik", steps, steps)) + 1e-300
+        directions = steps / gaps[..., None]
+        i, near, far = np.nonzero(directions @ directions.transpose(0, 2, 1) < _STRAIGHT - 1)
+        # On a grid, rows line up along one or two features, or at even steps.
+        shares = _GRID * gaps[i, near] / (gaps[i, near] + gaps[i, far])
+        is_slanted = np.count_nonzero(steps, axis=2)[i, near] >= min(3, X.shape[1])
+        found.append(np.bincount(i, is_slanted & (np.abs(shares - shares.round()) > 1e-3), len(gaps)) > 0)
+    return np.concatenate(found)
+
+
+@dataclass
+class Rounding:
+    """How made values were rounded to each column's `units`, which are 0 for an unrounded one.
+
+    Chance is measured by a decoy: the rows that would lie on lines if values had been rounded away from zero.
+    """
+
+    units: Array
+    truncates: bool
+    n_jobs: int | None
+
+    @classmethod
+    def shown_by(cls, X: Array, units: Array, n_jobs: int | None) -> Self | None:
+        """A cast to integers truncates, and `round` does not."""
+        X = X[number_by_first(fingerprints(X))[0]]
+        rules = [cls(units, truncates, n_jobs) for truncates in (True, False)]
+        for count, k, least in zip((_PROBES, _CAREFUL_PROBES), _NEIGHBOURS, _EXCESS, strict=True):
+            excess = [_beyond_chance(*rule._evidence(X, _spread(len(X), count), k))[1].max() for rule in rules]
+            if max(excess) < least:
+                return None
+        return rules[np.argmax(excess)]
+
+    def ends(self, X: Array) -> Array | None:
+        return _peeled(X, self._surest)
+
+    def _surest(self, X: Array, rows: Array, k: int) -> Array:
+        """The surer half goes first, since made rows are often the ends between which a real one seems to lie."""
+        evidence, decoy = self._evidence(X, rows, k)
+        levels, excess = _beyond_chance(evidence, decoy)
+        sure = levels[excess > _FEW_BEYOND_CHANCE]
+        if not len(sure):
+            return np.zeros(len(rows), bool)
+        found = evidence[evidence >= sure.min()]
+        return evidence >= (np.median(found) if len(found) > len(rows) / 10 else sure.min())
+
+    def _evidence(self, X: Array, rows: Array, k: int) -> Array:
+        """By the rule and by the decoy: the log of the odds against a row hitting its longest line, or 0."""
+        found, units = [], np.where(self.units > 0, self.units, _FINEST * np.abs(X).max(axis=0).clip(1e-30))
+        for centres, steps in _steps_to_neighbours(X, rows, k, self.n_jobs):
+            steps /= units
+            i, starts, slopes = _near_lines(steps)
+            lengths = np.log1p(np.abs(slopes) / 2)
+            # One column only tells where on the line the row would be.
+            odds = lengths.sum(axis=1) - lengths.max(axis=1, initial=0)
+            best, outward = np.zeros((2, len(steps))), np.sign(centres) / 2 * (self.units > 0)
+            for own, middles in zip(best, (outward * (self.truncates * self.units == 1), -outward), strict=True):
+                reach = np.where((centres == 0) & self.truncates, 1.0, 0.5)
+                np.maximum.at(own, i, odds * _cross(starts - middles[i], slopes, reach[i]))
+            found.append(best)
+        return np.hstack(found)
+
+
+def _near_lines(steps: Array) -> tuple[Array, Array, Array]:
+    """Lines between two neighbours that pass a row within a unit for each column: the row, the start and the slope."""
+    products = steps @ steps.transpose(0, 2, 1)
+    squares = np.einsum("ikk->ik", products)
+    near, far = np.triu_indices(steps.shape[1], 1)
+    a, b, ab = squares[:, near], squares[:, far], products[:, near, far]
+    i, pairs = np.nonzero((ab < 0) & (a * b - ab**2 < steps.shape[2] * (a + b - 2 * ab)))
+    starts = steps[i, near[pairs]]
+    return i, starts, steps[i, far[pairs]] - starts
+
+
+def _cross(starts: Array, slopes: Array, reach: Array) -> Array:
+    """Whether each line runs through the box about 0, and not just by a corner."""
+    # Two equal ends give exactly their value, which may be on the box's edge but not a whole unit away.
+    reach = reach + np.where(reach < 1, _HAIR, -_HAIR)
+    with np.errstate(divide="ignore"):
+        times = (-reach - starts) / slopes, (reach - starts) / slopes
+    span = np.maximum(*times).min(axis=1, initial=1) - np.minimum(*times).max(axis=1, initial=0)
+    return span * np.abs(slopes).max(axis=1, initial=0) > 1e-3
+
+
+def _beyond_chance(evidence: Array, decoy: Array) -> tuple[Array, Array]:
+    """Levels of evidence, and the share of rows that reach each beyond chance, or 0 if chance accounts for most."""
+    levels = np.unique(evidence.clip(0.2))
+    found, chance = (1 - np.searchsorted(np.sort(some), levels) / len(some) for some in (evidence, decoy))
+    return levels, (found - chance) * (chance < _MOST_CHANCE * found)
+
+
+def _spread(n: int, count: int) -> Array:
+    return np.arange(0, n, 1 + n // count)
+
+
+def _steps_to_neighbours(X: Array, rows: Array, k: int, n_jobs: int | None) -> Iterator[tuple[Array, Array]]:
+    """Some of these rows at a time, and the vectors from each to its neighbours."""
+    k = min(k, len(X) - 1)
+    neighbours = EUCLIDEAN.bind(X, X, None, n_jobs).subset(rows).nearest(k, rows)[1]
+    for some in row_blocks(len(rows), 64 * k * (k + X.shape[1])):
+        yield X[rows[some]], X[neighbours[some]] - X[rows[some], None]
+
+
+def _peeled(X: Array, are_made: Callable[[Array, Array, int], Array]) -> Array | None:
+    """Which rows are left when made ones are dropped round by round."""
+    firsts, kinds = number_by_first(fingerprints(X))
+    left, random = firsts, np.random.RandomState(0)
+    for k in _NEIGHBOURS:
+        n_found = len(left)
+        while n_found > _FEW_MORE * len(left) and len(left) > FEWEST_ENDS:
+            blocks = _near_blocks(X, left, random)
+            found = np.concatenate([rows[are_made(X[rows], np.arange(len(rows)), k)] for rows in blocks])
+            n_found, left = len(found), np.setdiff1d(left, found)
+    return np.isin(firsts, left)[kinds] if len(left) > FEWEST_ENDS else None
+
+
+def _near_blocks(X: Array, rows: Array, random: np.random.RandomState) -> list[Array]:
+    """Halved across random directions, so that the time grows only in proportion to the rows."""
+    if len(rows) <= _BLOCK_ROWS:
+        return [rows]
+    halves = np.array_split(rows[np.argsort(X[rows] @ random.normal(size=X.shape[1]))], 2)
+    return [block for half in halves for block in _near_blocks(X, half, random)]
