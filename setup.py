@@ -23,7 +23,9 @@ LEVEL_FLAGS = {
 }
 # The kernels fuse multiply-adds themselves. Left to the compiler, a cell's rounding would depend on its tile.
 FLAGS = ["-std=c++17", "-O3", "-ffp-contract=off", "-fno-math-errno"]
-SANITIZERS = ["-fsanitize=address,undefined", "-fno-sanitize-recover=all"] if os.getenv("DBCFAST_SANITIZE") else []
+# Cython's variables live as long as their function, so to check their scopes would only take time.
+CHECKS = ["-fsanitize=address,undefined", "-fno-sanitize-recover=all", "-fno-sanitize-address-use-after-scope"]
+SANITIZERS = CHECKS if os.getenv("DBCFAST_SANITIZE") else []
 
 
 def extension(source: Path) -> Extension:

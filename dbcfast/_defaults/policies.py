@@ -13,7 +13,7 @@ from .._base import Array
 from .._base.parameters import check_count
 from .._data.encoder import Encoder
 from .._training.data import TrainingData, sample_size
-from .._training.interpolation import without_interpolations
+from .._training.interpolation import Interpolations
 from .._training.training_set import TrainingSet
 from .._training.view import Prototypes, View
 from ..classifiers import LeaveOneOutRidge
@@ -32,6 +32,8 @@ _ALL_OBJECTS, _SELECTED_OBJECTS = 2000, 1000
 VECTORS = 500
 # Under a Python function, so many objects are tried for each prototype.
 _SLOW_CANDIDATES = 6
+# So few prototypes cannot follow the clumps of made rows, which held-out rows would take for real.
+_FOR_A_SMOOTH_CLASS = 2
 
 
 def is_auto(value: Any) -> bool:
@@ -130,7 +132,12 @@ class VectorPolicy(Policy):
     """For a metric under which rows can be averaged: prototypes are k-means, and the classifier reads plain values."""
 
     def encoded(self, data: TrainingData) -> tuple[Encoder | None, TrainingData]:
-        return None, without_interpolations(data) if self._judges_itself and self.chooses_prototypes else data
+        if not (self._judges_itself and self.chooses_prototypes):
+            return None, data
+        made = Interpolations.of(data)
+        if made.are_untold and is_auto(self.prototypes):
+            self.prototypes = _FOR_A_SMOOTH_CLASS * len(data.class_counts)
+        return None, made.dropped_from(data)
 
     def _default_count(self, data: TrainingData) -> int:
         return VECTORS

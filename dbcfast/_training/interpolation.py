@@ -13,28 +13,41 @@ from scipy import sparse
 from .._base import Array
 from .._data.sparse import folded
 from .data import TrainingData, sample_size
-from .lines import FEWEST_ENDS, Rounding, exact_ends
-from .oversampling import as_round_as, before_appended, thinned, units_of
+from .lines import FEWEST_ENDS, exact_ends, rounded_ends, shows_rounded_lines
+from .oversampling import as_round_as, before_appended, is_lumpy, is_patchy, units_of
 from .training_set import TrainingSet
 
 _MOST_CELLS, _FOLDED_WIDTH = 16_000_000, 256
 # Oversampling makes a class about as large as the largest.
 _ABOUT_AS_LARGE, _MOST_PEERS = 0.9, 3
+_MOSTLY_DISTINCT = 0.9
 
 
-def without_interpolations(data: TrainingData) -> TrainingData:
-    """The other rows of each class, with the weight of all."""
-    size = max(sample_size(data.n_features), _MOST_CELLS // (data.n_features or 1))
-    ends = data.sample(size).apply(_ends_by_class)
-    return data.where(partial(_is_kept, ends=ends)) if ends else data
+@dataclass
+class Interpolations:
+    """`ends` are the positions of the real rows, for each class in which made ones were told from them.
+
+    If some `are_untold`, a class shows that it has made rows, but not which.
+    """
+
+    ends: dict[int, Array]
+    are_untold: bool
+
+    @classmethod
+    def of(cls, data: TrainingData) -> "Interpolations":
+        size = max(sample_size(data.n_features), _MOST_CELLS // (data.n_features or 1))
+        return data.sample(size).apply(_found_in)
+
+    def dropped_from(self, data: TrainingData) -> TrainingData:
+        """The other rows of each class, with the weight of all."""
+        return data.where(partial(_is_kept, ends=self.ends)) if self.ends else data
 
 
 def _is_kept(positions: Array, labels: Array, ends: dict[int, Array]) -> Array:
     return ~np.isin(labels, list(ends)) | np.isin(positions, np.concatenate(list(ends.values())))
 
 
-def _ends_by_class(data: TrainingSet) -> dict[int, Array]:
-    """For each class that has interpolated rows, the positions of its others in the whole set."""
+def _found_in(data: TrainingSet) -> Interpolations:
     X = folded(data.objects, _FOLDED_WIDTH) if sparse.issparse(data.objects) else data.objects
     classes = {
         int(data.labels[members[0]]): _Class(X, members, data.n_jobs)
@@ -42,11 +55,13 @@ def _ends_by_class(data: TrainingSet) -> dict[int, Array]:
         if len(members) > max(len(data) / 50, 4 * FEWEST_ENDS)
     }
     large = [own for own in classes.values() if len(own.members) >= _ABOUT_AS_LARGE * data.class_counts.max()]
-    found = {}
+    found = Interpolations({}, are_untold=False)
     for label, own in classes.items():
-        is_end = own.ends(data.class_counts, [other for other in large if other is not own and own in large])
+        peers = [other for other in large if other is not own and own in large]
+        is_end = own.ends(data.class_counts, peers)
         if is_end is not None:
-            found[label] = data.rows_in_whole(own.members[is_end])
+            found.ends[label] = data.rows_in_whole(own.members[is_end])
+        found.are_untold |= is_end is None and own.is_clumped(peers)
     return found
 
 
@@ -64,16 +79,35 @@ class _Class:
         is_end = before_appended(self.X, self.members, sizes)
         # Columns of whole numbers may have been rounded back, or copied from one end.
         continuous = np.flatnonzero(self._units < 1)
-        others = [peer.cells(continuous) for peer in peers[:_MOST_PEERS]]
         if is_end is None and peers and len(continuous):
+            others = [peer.cells(continuous) for peer in peers[:_MOST_PEERS]]
             is_end = as_round_as(self.X[self.members], continuous, others)
         if is_end is None and np.sum(self._units == 0) > 1:
             is_end = exact_ends(self.cells(continuous), self._some[:, continuous].astype(np.float64), self.n_jobs)
-        if is_end is None and peers and self._rounding and not all(peer._rounding for peer in peers):
-            is_end = self._rounding.ends(self._graded_cells())
-        if is_end is None and peers and len(continuous) == 1:
-            is_end = thinned(self.X[self.members], continuous[0], [some[:, 0] for some in others])
+        if is_end is None and self._alone_shows_lines(peers):
+            is_end = rounded_ends(self._graded_cells(), self._units[self._graded], self.n_jobs)
         return is_end
+
+    def is_clumped(self, peers: list[Self]) -> bool:
+        """With few columns or coarse ones, made rows show only as a crowd."""
+        if self._alone_shows_lines(peers):
+            return True
+        continuous = np.flatnonzero(self._units < 1)
+        if not peers or len(continuous) != 1:
+            return False
+        own, others, j = (
+            self.X[self.members],
+            [self.X[peer.members] for peer in peers[:_MOST_PEERS]],
+            int(continuous[0]),
+        )
+        # Real values in lumps are rounded, or recur.
+        if self._units[j] or len(np.unique(own[:, j])) < _MOSTLY_DISTINCT * len(own):
+            return False
+        return is_lumpy(own[:, j], [some[:, j] for some in others]) or is_patchy(own, others, j)
+
+    def _alone_shows_lines(self, peers: list[Self]) -> bool:
+        """Where every class has rows on lines, as in a log of slow changes, they are real."""
+        return bool(peers) and self._shows_lines and not all(peer._shows_lines for peer in peers)
 
     @cached_property
     def _some(self) -> Array:
@@ -92,8 +126,10 @@ class _Class:
         return self.cells(self._graded).astype(np.float64).clip(-1e30, 1e30)
 
     @cached_property
-    def _rounding(self) -> Rounding | None:
+    def _shows_lines(self) -> bool:
         units = self._units[self._graded]
-        if len(units) < 2 or np.sum(units == 0) > 1:
-            return None
-        return Rounding.shown_by(self._graded_cells(), units, self.n_jobs)
+        return (
+            len(units) > 1
+            and np.count_nonzero(units == 0) < 2
+            and shows_rounded_lines(self._graded_cells(), units, self.n_jobs)
+        )

@@ -24,8 +24,9 @@ _GRID = 5040
 # Fewer rows than this would be left of a class that really lies on a line, or on a grid.
 FEWEST_ENDS = 10
 
-# Rounded rows lie on lines by chance too. The share that does beyond chance, in a quick probe and in a careful one.
-_EXCESS, _CAREFUL_PROBES = (0.15, 0.25), 200
+# Rounded rows lie on lines by chance too. In an oversampled class, this share of so many does beyond chance.
+_EXCESS, _CAREFUL_PROBES = 0.25, 200
+_LEAST_EVIDENCE = 0.2
 # Rows are dropped while chance accounts for less than this share of those on lines, and the rest are not this few.
 _MOST_CHANCE, _FEW_BEYOND_CHANCE = 0.7, 0.02
 # The unit of an unrounded column, as a share of its largest value.
@@ -65,8 +66,28 @@ def _lie_between(X: Array, rows: Array, k: int, n_jobs: int | None) -> Array:
     return np.concatenate(found)
 
 
+def shows_rounded_lines(X: Array, units: Array, n_jobs: int | None) -> bool:
+    """Whether far more rows lie on lines than by chance. A quick probe usually tells."""
+    X, rules = X[number_by_first(fingerprints(X))[0]], _Rounding.rules(units, n_jobs)
+    return any(rule.excess(X, _PROBES, _NEIGHBOURS[0]) > _COMMON for rule in rules) and any(
+        rule.excess(X, _CAREFUL_PROBES, k) > _EXCESS for k in _NEIGHBOURS for rule in rules
+    )
+
+
+def rounded_ends(X: Array, units: Array, n_jobs: int | None) -> Array | None:
+    """By the rule that explains most rows. None if most that are left still lie on lines, as chance puts them."""
+    rules = _Rounding.rules(units, n_jobs)
+    found = [(is_end, rule) for rule in rules if (is_end := _peeled(X, rule.surest)) is not None]
+    if not found:
+        return None
+    is_end, rule = min(found, key=lambda pair: pair[0].sum())
+    left = np.unique(X[is_end], axis=0)
+    evidence = rule.evidence(left, _spread(len(left), _CAREFUL_PROBES), _NEIGHBOURS[0])[0]
+    return is_end if np.mean(evidence > _LEAST_EVIDENCE) < 0.5 else None
+
+
 @dataclass
-class Rounding:
+class _Rounding:
     """How made values were rounded to each column's `units`, which are 0 for an unrounded one.
 
     Chance is measured by a decoy: the rows that would lie on lines if values had been rounded away from zero.
@@ -77,22 +98,16 @@ class Rounding:
     n_jobs: int | None
 
     @classmethod
-    def shown_by(cls, X: Array, units: Array, n_jobs: int | None) -> Self | None:
+    def rules(cls, units: Array, n_jobs: int | None) -> list[Self]:
         """A cast to integers truncates, and `round` does not."""
-        X = X[number_by_first(fingerprints(X))[0]]
-        rules = [cls(units, truncates, n_jobs) for truncates in (True, False)]
-        for count, k, least in zip((_PROBES, _CAREFUL_PROBES), _NEIGHBOURS, _EXCESS, strict=True):
-            excess = [_beyond_chance(*rule._evidence(X, _spread(len(X), count), k))[1].max() for rule in rules]
-            if max(excess) < least:
-                return None
-        return rules[np.argmax(excess)]
+        return [cls(units, truncates, n_jobs) for truncates in (True, False)]
 
-    def ends(self, X: Array) -> Array | None:
-        return _peeled(X, self._surest)
+    def excess(self, X: Array, count: int, k: int) -> float:
+        return float(_beyond_chance(*self.evidence(X, _spread(len(X), count), k))[1].max())
 
-    def _surest(self, X: Array, rows: Array, k: int) -> Array:
+    def surest(self, X: Array, rows: Array, k: int) -> Array:
         """The surer half goes first, since made rows are often the ends between which a real one seems to lie."""
-        evidence, decoy = self._evidence(X, rows, k)
+        evidence, decoy = self.evidence(X, rows, k)
         levels, excess = _beyond_chance(evidence, decoy)
         sure = levels[excess > _FEW_BEYOND_CHANCE]
         if not len(sure):
@@ -100,7 +115,7 @@ class Rounding:
         found = evidence[evidence >= sure.min()]
         return evidence >= (np.median(found) if len(found) > len(rows) / 10 else sure.min())
 
-    def _evidence(self, X: Array, rows: Array, k: int) -> Array:
+    def evidence(self, X: Array, rows: Array, k: int) -> Array:
         """By the rule and by the decoy: the log of the odds against a row hitting its longest line, or 0."""
         found, units = [], np.where(self.units > 0, self.units, _FINEST * np.abs(X).max(axis=0).clip(1e-30))
         for centres, steps in _steps_to_neighbours(X, rows, k, self.n_jobs):
@@ -140,7 +155,7 @@ def _cross(starts: Array, slopes: Array, reach: Array) -> Array:
 
 def _beyond_chance(evidence: Array, decoy: Array) -> tuple[Array, Array]:
     """Levels of evidence, and the share of rows that reach each beyond chance, or 0 if chance accounts for most."""
-    levels = np.unique(evidence.clip(0.2))
+    levels = np.unique(evidence.clip(_LEAST_EVIDENCE))
     found, chance = (1 - np.searchsorted(np.sort(some), levels) / len(some) for some in (evidence, decoy))
     return levels, (found - chance) * (chance < _MOST_CHANCE * found)
 

@@ -4,18 +4,18 @@ Made rows give themselves away by their place at the end, by their extra decimal
 """
 
 import numpy as np
+from scipy import stats
 
 from .._base import Array
 from .._data.repeats import fingerprints, number_by_first
 
 _FEWEST_REAL, _FEWEST_MADE, _FEWEST_KEPT = 10, 30, 50
-_MOST_DECIMALS = 4
+_MOST_DECIMALS, _FEWEST_REPEATS = 4, 5
 # A split after oversampling may have taken the outermost real rows away.
 _FEW_OUTSIDE = 0.1
-_MOSTLY_DISTINCT = 0.9
-# Independent values have a lumpiness near 1. A fine window tells, since a wide one also sees real modes.
-_SMOOTH, _LUMPY = 2.0, 2.8
-_FINE_WINDOWS, _WIDE_WINDOWS, _WIDEST_FINE_WINDOW = 45, 15, 30
+# Independent values have a lumpiness and a patchiness near 1. Only a fine window tells: a wide one sees real modes.
+_SMOOTH, _LUMPY, _PATCHY = 2.0, 2.8, 4.0
+_WINDOWS, _WIDEST_WINDOW = 45, 30
 _MEDIAN_SQUARE_OF_A_NORMAL = 0.455
 
 
@@ -70,26 +70,36 @@ def as_round_as(own: Array, columns: Array, others: list[Array]) -> Array | None
         return None
     # Between equal rows, interpolation gives copies. Only as many are kept as show which rows are common.
     firsts = number_by_first(fingerprints(own[rows]))[0]
-    spaced = _evenly_spaced(own[rows], columns[0], max(len(firsts), _FEWEST_KEPT))
+    order = np.lexsort([own[rows, columns[0]], *np.delete(own[rows], columns[0], axis=1).T])
+    step = max(1.0, len(rows) / max(len(firsts), _FEWEST_KEPT))
+    spaced = order[np.arange(step / 2, len(rows), step).astype(np.intp)]
     return np.isin(np.arange(len(own)), rows[np.append(firsts, spaced)])
 
 
-def thinned(own: Array, column: int, others: list[Array]) -> Array | None:
-    """Some of the rows, if the class is lumpy where another is smooth."""
-    # Real values in lumps are rounded, or recur.
-    if _are_round(own[:, column], _MOST_DECIMALS) or len(np.unique(own[:, column])) < _MOSTLY_DISTINCT * len(own):
-        return None
-    size = min(_WIDEST_FINE_WINDOW, len(own) // _FINE_WINDOWS)
-    if not (_lumpiness(own[:, column], size) > _LUMPY and any(_lumpiness(some, size) < _SMOOTH for some in others)):
-        return None
-    count = max(_FEWEST_KEPT, len(own) / (2 * _lumpiness(own[:, column], len(own) // _WIDE_WINDOWS)))
-    return np.isin(np.arange(len(own)), _evenly_spaced(own, column, count))
+def is_lumpy(values: Array, others: list[Array]) -> bool:
+    """Whether an unrounded column lies in lumps in this class, while it is smooth in another."""
+    size = min(_WIDEST_WINDOW, len(values) // _WINDOWS)
+    return _lumpiness(values, size) > _LUMPY and any(_lumpiness(some, size) < _SMOOTH for some in others)
 
 
-def _evenly_spaced(own: Array, column: int, count: float) -> Array:
-    """Such ranks lie about where the real rows do, and add no noise of their own as a random draw would."""
-    order, step = np.lexsort([own[:, column], *np.delete(own, column, axis=1).T]), max(1.0, len(own) / count)
-    return order[np.arange(step / 2, len(own), step).astype(np.intp)]
+def is_patchy(own: Array, others: list[Array], column: int) -> bool:
+    """Whether it jumps about from one combination of the other columns to the next, in this class alone."""
+    return _patchiness(own, column) > _PATCHY and any(_patchiness(some, column) < _SMOOTH for some in others)
+
+
+def _patchiness(rows: Array, column: int) -> float:
+    """Fisher's F for the lack of fit of its ranks to a parabola in each of the other columns."""
+    distinct = np.unique(rows[:, column], return_index=True)[1]
+    ranks, codes = np.linspace(0, 1, len(distinct)), np.delete(rows[distinct], column, axis=1)
+    firsts, kinds = number_by_first(fingerprints(codes))
+    counts, n_terms = np.bincount(kinds), 1 + 2 * codes.shape[1]
+    if len(ranks) - len(counts) < _FEWEST_REPEATS or len(counts) <= n_terms:
+        return np.nan
+    means, levels = np.bincount(kinds, ranks) / counts, stats.rankdata(codes[firsts], "dense", axis=0)
+    terms = np.column_stack([np.ones(len(counts)), levels, levels**2]) * np.sqrt(counts)[:, None]
+    fit, _, rank, _ = np.linalg.lstsq(terms, means * np.sqrt(counts), rcond=None)
+    between = np.sum((means * np.sqrt(counts) - terms @ fit) ** 2) / (len(counts) - rank)
+    return float(between / (np.sum((ranks - means[kinds]) ** 2) / (len(ranks) - len(counts))))
 
 
 def _lumpiness(values: Array, size: int) -> float:

@@ -24,9 +24,11 @@ TESTS = Path(__file__).parents[1]
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs fork and POSIX signals")
 
 
-def python(*arguments, cwd=TESTS, **environment):
+def python(*arguments, cwd=TESTS, timeout=900, **environment):
     command, environment = [sys.executable, *arguments], os.environ | environment
-    return subprocess.run(command, cwd=cwd, env=environment, capture_output=True, text=True, timeout=900, check=False)
+    return subprocess.run(
+        command, cwd=cwd, env=environment, capture_output=True, text=True, timeout=timeout, check=False
+    )
 
 
 def run(script):
@@ -37,9 +39,9 @@ def run(script):
 
 @pytest.mark.parametrize("level", [level for level in supported_levels() if level != SIMD_LEVEL])
 def test_the_kernels_at_each_other_simd_level(level):
-    result = python(
-        "-m", "pytest", "-q", "matrix", "search", "metrics", "prototypes/test_creating.py", DBCFAST_SIMD=level
-    )
+    suites = "matrix", "search", "metrics", "prototypes/test_creating.py"
+    # Under the sanitizers these take many times as long.
+    result = python("-m", "pytest", "-q", *suites, timeout=7200, DBCFAST_SIMD=level)
     assert result.returncode == 0, result.stdout
 
 

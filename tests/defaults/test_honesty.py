@@ -11,7 +11,7 @@ from sklearn.metrics import log_loss
 from sklearn.utils import shuffle
 
 from dbcfast import DissimilarityClassifier, pairwise
-from dbcfast._training.interpolation import without_interpolations
+from dbcfast._training.interpolation import Interpolations
 from dbcfast._training.training_set import TrainingSet
 from dbcfast.metrics import DTW, Mahalanobis
 from dbcfast.prototypes import Random
@@ -31,6 +31,13 @@ def oversampled(sampler, X, y, shuffled=True):
     """Shuffled, so that the made rows are not known by their place."""
     made = getattr(pytest.importorskip("imblearn.over_sampling"), sampler)(random_state=0).fit_resample(X, y)
     return shuffle(*made, random_state=0) if shuffled else made
+
+
+def n_trusted(X, y):
+    """How many rows are taken for real, or 0 if there is no telling."""
+    data = TrainingSet.from_input(X, y, "euclidean")
+    made = Interpolations.of(data)
+    return 0 if made.are_untold else len(made.dropped_from(data))
 
 
 def excess_loss(rng, model, X, y):
@@ -75,8 +82,8 @@ def test_smote_is_seen_in_large_sets_and_on_dask(rng, n, on_dask):
 def test_in_two_columns_smote_is_told_from_a_grid(rng, dtype):
     X, y = blobs(rng, 3000, share=0.05)
     X = X[:, :2].round(2).astype(dtype)
-    assert len(without_interpolations(TrainingSet.from_input(X, y, "euclidean"))) == 3000
-    assert 2990 <= len(without_interpolations(TrainingSet.from_input(*oversampled("SMOTE", X, y), "euclidean"))) < 3150
+    assert n_trusted(X, y) == 3000
+    assert 2990 <= n_trusted(*oversampled("SMOTE", X, y)) < 3150
 
 
 def coarse(rng, n, share, n_codes, decimals):
@@ -115,14 +122,14 @@ def test_smote_between_whole_numbers_that_are_held_as_floats(rng):
 def test_a_real_column_that_is_mostly_whole_in_only_one_class_is_kept_whole(rng, top):
     y = np.arange(1000) % 2
     X = (y * top * rng.normal(size=1000).clip(0, 1 if top == 1 else None))[:, None]
-    assert len(without_interpolations(TrainingSet.from_input(X, y, "euclidean"))) == 1000
+    assert n_trusted(X, y) == 1000
 
 
 @pytest.mark.parametrize("n", [400, 4000])
 def test_a_real_class_of_several_modes_is_kept_whole(rng, n):
     y = np.arange(n) % 2
     X = rng.normal(size=(n, 1)) + 6 * (y * rng.integers(3, size=n))[:, None]
-    assert len(without_interpolations(TrainingSet.from_input(X, y, "euclidean"))) == n
+    assert n_trusted(X, y) == n
 
 
 @pytest.mark.parametrize("count", [50, 200])

@@ -127,8 +127,9 @@ cdef int split_evenly(
     return 0
 
 
-cdef Splitter splitter_of(Workspace scratch, Py_ssize_t d, Span objects) except * nogil:
-    return Splitter(
+cdef int equip(Splitter* splitter, Workspace scratch, Py_ssize_t d, Span objects) except -1 nogil:
+    splitter[0] = Splitter(
         d, objects, <Py_ssize_t*>scratch.reserve(PANEL_BUFFER, objects.count * sizeof(Py_ssize_t)),
         <uint16_t*>scratch.reserve(LINE_BUFFER, objects.count * sizeof(uint16_t)),
     )
+    return 0

@@ -51,7 +51,7 @@ cdef class Tree(Index):
         if source.row_data == source.column_data and not memcmp(&rows, &columns, sizeof(Span)):
             order.assign(self.positions.begin(), self.positions.end())
         elif rows.count > ARRANGED_ROWS and self.objects.count * source.n_features > 50_000:
-            splitter = splitter_of(work, source.n_features, rows)
+            equip(&splitter, work, source.n_features, rows)
             if source.single:
                 split_evenly(work, &splitter, <const float*>source.row_data, order.data(), rows.count, ARRANGED_ROWS)
             else:
@@ -131,7 +131,8 @@ cdef int grow_tree(Tree tree, Workspace work, const real* data, Py_ssize_t d) ex
     # The leaves take the memory that the splitter has done with, which need not be fetched from the system again.
     cdef size_t row_bytes = max(d * sizeof(real), sizeof(Py_ssize_t))
     tree.leaves = tree.memory.reserve(PANEL_BUFFER, n_leaves * leaf_size * row_bytes)
-    cdef Splitter splitter = splitter_of(tree.memory, d, tree.objects)
+    cdef Splitter splitter
+    equip(&splitter, tree.memory, d, tree.objects)
     tree.positions.resize(count)
     for i in range(count):
         tree.positions[i] = i
