@@ -15,8 +15,7 @@ from ._base import Array
 from ._base.parameters import check_count
 from ._base.progress import progress, progress_bar
 from ._base.wrappers import unwrap
-from ._data.frame import rows_of
-from ._data.objects import as_rows, is_lazy
+from ._data.objects import is_lazy, rows_as_held
 from ._data.targets import encode_labels
 from ._defaults.choice import classifiers_metric, metric_for
 from ._defaults.policies import is_auto
@@ -179,17 +178,8 @@ def _splitter(X: Any, reader: DissimilarityClassifier | None) -> tuple[int, Call
         objects.require_trainable()
         if objects.is_pairwise:
             return len(objects), lambda rows, train: objects.among(rows, train).values
-        return len(objects), lambda rows, _: _as_held(X, rows)
-    return X.shape[0] if hasattr(X, "shape") else len(X), lambda rows, _: _as_held(X, rows)
-
-
-def _as_held(X: Any, rows: Array) -> Any:
-    """Rows in the user's own container, since the default takes the kind of its objects from that."""
-    if isinstance(X, list | tuple):
-        return [X[row] for row in rows]
-    if isinstance(X, np.ndarray):
-        return X[rows]
-    return as_rows(X)[rows] if (framed := rows_of(X, rows)) is None else framed
+        return len(objects), lambda rows, _: rows_as_held(X, rows)
+    return X.shape[0] if hasattr(X, "shape") else len(X), lambda rows, _: rows_as_held(X, rows)
 
 
 def _plain_classifier(X: Any) -> DissimilarityClassifier:

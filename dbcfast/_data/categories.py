@@ -56,6 +56,11 @@ class Category(Record):
         terms, positions = _terms(level), self._positions[1]
         return [positions[term] for term in terms if term in positions], len(terms) ** -0.5
 
+    def are_strange(self, codes: Array, levels: list[Cell]) -> Array:
+        """Whether each cell has not one known term."""
+        used, cells = np.unique(codes, return_inverse=True)
+        return np.array([not self._known_terms(levels[code])[0] for code in used])[cells]
+
     def _term_rows(self, levels: list[Cell]) -> Any:
         known, values = zip(*map(self._known_terms, levels), strict=True)
         lengths = np.array([len(terms) for terms in known])

@@ -127,7 +127,7 @@ def _with_features(coder: Coder, table: Table, codes: Any, targets: Targets) -> 
         names,
         np.take(sources, picks),
         table.names,
-        KnownCells.of(table, [category.column for category in coder.categories]),
+        KnownCells.of(table, coder.categories),
     )
 
 

@@ -50,6 +50,15 @@ def as_rows(X: Any) -> Any:
     return X.tocsr() if sparse.issparse(X) else np.asarray(X)
 
 
+def rows_as_held(X: Any, rows: Array) -> Any:
+    """Some rows, in their user's kind of container."""
+    if isinstance(X, list | tuple):
+        return [X[row] for row in rows]
+    if isinstance(X, np.ndarray):
+        return X[rows]
+    return as_rows(X)[rows] if (framed := rows_of(X, rows)) is None else framed
+
+
 def first_object(X: Any) -> Any:
     """The first item of a list or of a single column, and None for anything else."""
     if type(X) is np.ndarray and X.ndim == 2 and X.shape[1] > 1:
@@ -142,11 +151,10 @@ class Objects:
 
     def as_given(self, X: Any, rows: Array) -> Any:
         """Some of these objects, which were read from X, as its user would hold them."""
-        if not self.is_pairwise and (framed := rows_of(X, rows)) is not None:
-            return framed
-        if not self.is_recoded:
-            return self.among(rows).values
-        return [X[row] for row in rows] if isinstance(X, list | tuple) else as_rows(X)[rows]
+        if self.is_recoded:
+            return rows_as_held(X, rows)
+        framed = None if self.is_pairwise else rows_of(X, rows)
+        return self.among(rows).values if framed is None else framed
 
     def take(self, rows: Any) -> Self:
         """Some of the objects, by position."""

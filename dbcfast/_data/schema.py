@@ -10,6 +10,13 @@ from sklearn.utils.validation import validate_data
 from .frame import column_names
 
 
+def are_in_another_order(found: list[str] | None, names: list[str] | None) -> bool:
+    """Whether these are the same columns, and can be matched by name."""
+    if found is None or names is None or found == names:
+        return False
+    return len(set(names)) == len(names) and sorted(found) == sorted(names)
+
+
 def check_features(model: Any, X: Any, check: Callable[[Any, str], Any], *, reset: bool = False) -> Any:
     """Return `check(X, "X")`, recording or comparing the number and names of the features."""
     # scikit-learn's check takes longer than classifying one row, so it runs only when it has something to do.

@@ -14,7 +14,7 @@ from .cells import LARGEST_EXACT, Cell, Instant, meaning, packed_series, seconds
 from .dense import as_numeric
 from .frame import all_cells, column_names, columns_of, is_frame
 from .objects import Objects, is_lazy, joined, object_array
-from .schema import check_features
+from .schema import are_in_another_order, check_features
 from .sparse import as_csr, row_of
 
 _PLAIN_NUMBERS = {float, int, bool}
@@ -73,7 +73,7 @@ class Table(Objects):
         table = cls.read(X, needs_types=needs_types)
         if table.names == names:
             return table
-        if table.names is not None and len(set(names)) == len(names) and sorted(table.names) == sorted(names):
+        if are_in_another_order(table.names, names):
             return table.in_order(names)
         return check_features(model, X, lambda *_: table)
 

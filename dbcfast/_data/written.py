@@ -11,6 +11,7 @@ from .._base import Array
 from .._base.model import Record
 from .cells import is_gap
 from .frame import all_cells, column_names, columns_of, is_frame, rows_of
+from .schema import are_in_another_order
 from .table import Table, as_array
 
 _MOST_CHARACTERS = 100
@@ -34,7 +35,7 @@ class Written(Record):
             cells = as_array(X, "X")[rows]
             return cls(order, [cells] if cells.dtype.kind in "fiub" else [_plain(column) for column in cells.T])
         names, frame = list(map(str, column_names(X) or ())), rows_of(X, rows)
-        if order is not None and order != names and sorted(order) == sorted(names) and len(set(names)) == len(names):
+        if order and are_in_another_order(names, order):
             blocks = {name: _plain(column) for name, (column, _) in zip(names, columns_of(frame), strict=True)}
             return cls(order, [blocks[name] for name in order])
         if (cells := all_cells(frame, needs_types=True)) is not None:

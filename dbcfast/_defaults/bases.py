@@ -11,7 +11,7 @@ from .._base import Array
 from .._base.memory import require_memory
 from .._base.model import Record
 from .._search.dissimilarities import Dissimilarities
-from .._training.batches import Batches, LocalBatches, sampled_rows
+from .._training.batches import Batches, LocalBatches, even_shares, sampled_rows
 from .._training.view import Prototypes, View
 from ..classifiers import LeaveOneOutRidge
 from ..metrics import Metric
@@ -72,8 +72,7 @@ def _large_values(block: Array, _: object) -> list[Array]:
 def usual_and_ceiling(batches: Batches) -> tuple[float, float]:
     """A usual dissimilarity, and the most that one may count for. A few wild objects change neither."""
     _require_room_for_ridge(batches.n_columns)
-    shares = np.full(len(batches.classes), min(1.0, _SCALE_ROWS / batches.class_counts.sum()))
-    middles, larges = np.hstack(batches.total(_large_values, shares))
+    middles, larges = np.hstack(batches.total(_large_values, even_shares(batches, _SCALE_ROWS)))
     if not larges.max() < np.inf:
         return 1.0, np.inf
     ceiling = 0.0
@@ -95,8 +94,7 @@ def with_each_basis(ridge: LeaveOneOutRidge, view: View, batches: Batches) -> li
 
 def _promising(ridge: LeaveOneOutRidge, views: list[View], batches: Batches) -> list[View]:
     """The bases that a model of fewer rows and prototypes does not rule out. A whole one costs the cube of its size."""
-    shares = np.full(len(batches.classes), min(1.0, _PILOT_ROWS / batches.class_counts.sum()))
-    block, targets = sampled_rows(batches, shares)
+    block, targets = sampled_rows(batches, even_shares(batches, _PILOT_ROWS))
     D, losses = Dissimilarities.of_table(np.ascontiguousarray(block[:, :: len(views[0]) // _PILOT_COLUMNS]), 1), []
     for view in views:
         losses.append(clone(ridge).fit_batches(LocalBatches.of_rows(view.features(D).fill(), targets)).loss_)

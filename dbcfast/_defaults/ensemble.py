@@ -71,7 +71,8 @@ class Ensemble(Record):
         if self.votes is None:
             return self.without_votes(scores)
         ballots = self.votes.ballots(objects.values, n_jobs)
-        return self.votes.with_repeats(self._fuse(scores, self.votes.log_tally(ballots)), ballots) + self._offsets
+        tally = self.votes.log_tally(ballots) if self.votes.is_input else np.zeros(1)
+        return self.votes.with_repeats(self._fuse(scores, tally), ballots) + self._offsets
 
     def without_votes(self, scores: list[Array]) -> Array:
         return self._fuse(scores, np.zeros(1)) + self._offsets

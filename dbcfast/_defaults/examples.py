@@ -13,6 +13,7 @@ from .._data.objects import Objects
 from .._data.targets import Targets
 from .._data.written import Written
 from .._search.dissimilarities import Dissimilarities
+from .._training.batches import even_shares
 from .._training.data import TrainingData
 from .._training.training_set import TrainingSet
 from .._training.view import View
@@ -45,8 +46,8 @@ class Examples(Record):
         if keeps_rows and first.metric.continuous:
             return cls(*data.apply(partial(_of_vectors, metric=first.metric)))
         view = first.without_basis()
-        shares = np.full(len(data.class_counts), min(1.0, _HELD_OUT / len(data)))
-        return cls(view, np.sort(np.concatenate(data.batches(view).total(_of_block, shares))))
+        batches = data.batches(view)
+        return cls(view, np.sort(np.concatenate(batches.total(_of_block, even_shares(batches, _HELD_OUT)))))
 
     def keep_cells(self, X: Any) -> None:
         kept = self.view.prototypes

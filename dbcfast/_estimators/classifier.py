@@ -343,7 +343,8 @@ class DissimilarityClassifier(ClassifierMixin, PrototypeEstimator):
         novelty = self._map(X, DissimilarityClassifier._novelty)
         if self.encoder_ is None or self.encoder_.known is None:
             return novelty
-        return np.maximum(novelty, self.encoder_.known.novelty(Table.read_for(self, X, self.encoder_.columns)))
+        table = Table.read_for(self, X, self.encoder_.columns)
+        return np.maximum(novelty, self.encoder_.known.novelty(table, self.encoder_.coder.categories))
 
     def _novelty(self, objects: Objects, n_jobs: int | None, out: Array | None) -> Array:
         assert self.ensemble_.examples is not None

@@ -85,6 +85,11 @@ class LocalBatches:
             return functools.reduce(operator.add, sums)
 
 
+def even_shares(batches: Batches, n_rows: int) -> Array:
+    """The same share of each class, for about so many rows in all."""
+    return np.full(len(batches.class_counts), min(1.0, n_rows / batches.class_counts.sum()))
+
+
 def sampled_rows(batches: Batches, shares: Array) -> tuple[Array, Targets]:
     """A share of each class's rows, in one array."""
     blocks, targets = zip(*batches.total(_listed, shares), strict=True)

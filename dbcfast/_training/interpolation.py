@@ -128,8 +128,5 @@ class _Class:
     @cached_property
     def _shows_lines(self) -> bool:
         units = self._units[self._graded]
-        return (
-            len(units) > 1
-            and np.count_nonzero(units == 0) < 2
-            and shows_rounded_lines(self._graded_cells(), units, self.n_jobs)
-        )
+        is_coarse = len(units) > 1 and int(np.sum(units == 0)) < 2
+        return is_coarse and shows_rounded_lines(self._graded_cells(), units, self.n_jobs)

@@ -86,10 +86,10 @@ def test_in_two_columns_smote_is_told_from_a_grid(rng, dtype):
     assert 2990 <= n_trusted(*oversampled("SMOTE", X, y)) < 3150
 
 
-def coarse(rng, n, share, n_codes, decimals):
+def coarse(rng, n, share, n_codes, decimals, top=3):
     """One column that tells, and some of small whole numbers that do not."""
     y = (rng.random(n) < share).astype(int)
-    X = pd.DataFrame(rng.integers(3, size=(n, n_codes))).add_prefix("code ")
+    X = pd.DataFrame(rng.integers(top, size=(n, n_codes))).add_prefix("code ")
     return X.assign(x=(rng.normal(size=n) + 1.2 * y).round(decimals)), y
 
 
@@ -110,6 +110,38 @@ def test_coarse_tables_with_noisy_labels_get_honest_probabilities(rng, sampler, 
     model = DissimilarityClassifier().fit(*(oversampled(sampler, X, y, shuffled) if sampler else (X, y)))
     new, labels = coarse(rng, 4000, 0.5, n_codes, decimals)
     assert log_loss(labels, model.predict_proba(new)) < 0.58
+
+
+@pytest.mark.parametrize(("n_codes", "top"), [(3, 3), (8, 3), (3, 10), (1, 60), (5, 20), (2, 1000)])
+def test_shuffled_smote_with_one_unrounded_column_beside_whole_numbers(rng, n_codes, top):
+    (X, y), (new, labels) = (coarse(rng, 3000, share, n_codes, 15, top) for share in (0.1, 0.5))
+    assert n_trusted(new, labels) == len(new)
+    # Truncation shifts the class, which misleads a linear model too.
+    models = [model.fit(*oversampled("SMOTE", X, y)) for model in (DissimilarityClassifier(), LogisticRegression())]
+    ours, linear = (log_loss(labels, model.predict_proba(new)) for model in models)
+    assert ours < linear + 0.06
+
+
+@pytest.mark.parametrize("decimals", [None, 0, 2])
+def test_smote_that_was_cast_to_integers_or_rounded(rng, decimals):
+    X, y = blobs(rng, 1500, share=0.1)
+    X = (100 * X).astype(int) if decimals is None else (100 * 0.1**decimals * X).round(decimals)
+    made, labels = oversampled("SMOTE", X, y)
+    assert 1495 <= n_trusted(made.round(decimals or 0), labels) <= 1530
+
+
+@pytest.mark.parametrize("scale", [2, 10, 1000])
+@pytest.mark.parametrize("width", [2, 3, 10])
+def test_real_whole_numbers_are_kept_whole(rng, scale, width):
+    y = np.arange(1000) % 2
+    X = scale * np.where(y[:, None], rng.exponential(size=(1000, width)), rng.normal(size=(1000, width)))
+    assert n_trusted(X.astype(int), y) == 1000
+
+
+def test_a_log_of_slow_changes_is_kept_whole(rng):
+    y = np.arange(1000) % 2
+    X = (500 * np.sin(np.outer(rng.uniform(0, 30, 1000), rng.random(6)) + y[:, None])).round()
+    assert n_trusted(X, y) == 1000
 
 
 def test_smote_between_whole_numbers_that_are_held_as_floats(rng):

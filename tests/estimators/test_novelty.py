@@ -52,3 +52,13 @@ def test_cells_that_training_never_showed(rng):
     assert (model.novelty(new) > 0.99).tolist() == [False, True, True, True]
     lazy = pytest.importorskip("dask.dataframe").from_pandas(new, 2)
     np.testing.assert_array_equal(model.novelty(lazy).compute(), model.novelty(new))
+
+
+def test_text_without_a_known_word_is_novel(rng):
+    y = np.arange(1200) % 2
+    words = np.array([first + second for first in "abcdefgh" for second in "klmnopqr"])
+    text = [" ".join(rng.choice(words[20 * label : 44 + 20 * label], 6)) for label in y]
+    X = pd.DataFrame({"note": text, "size": rng.normal(size=len(y))})
+    model = DissimilarityClassifier().fit(X[:900], y[:900])
+    assert np.mean(model.novelty(X[900:]) > 0.95) < 0.1
+    assert model.novelty(X[900:].assign(note="zzxq wvvt")).min() > 0.95
