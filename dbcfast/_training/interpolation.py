@@ -21,6 +21,8 @@ _MOST_CELLS, _FOLDED_WIDTH = 16_000_000, 256
 # Oversampling makes a class about as large as the largest.
 _ABOUT_AS_LARGE, _MOST_PEERS = 0.9, 3
 _MOSTLY_DISTINCT = 0.9
+# Rounded lines are sought in so many cells of a class, within these numbers of columns.
+_GRADED_CELLS, _GRADED_COLUMNS = 500_000, (8, 64)
 
 
 @dataclass
@@ -119,8 +121,11 @@ class _Class:
 
     @cached_property
     def _graded(self) -> Array:
-        """Flags tell little of a line, and may have been set by a vote of the neighbours."""
-        return np.flatnonzero(((self._some > self._some.min(axis=0)) & (self._some < self._some.max(axis=0))).any(0))
+        """The widest columns. Flags tell little of a line, and may have been set by a vote of the neighbours."""
+        low, high = self._some.min(axis=0), self._some.max(axis=0)
+        columns = np.flatnonzero(((self._some > low) & (self._some < high)).any(axis=0))
+        count = np.clip(_GRADED_CELLS // len(self.members), *_GRADED_COLUMNS)
+        return columns[np.argsort((low / 2 - high / 2)[columns], kind="stable")[:count]]
 
     def _graded_cells(self) -> Array:
         return self.cells(self._graded).astype(np.float64).clip(-1e30, 1e30)
