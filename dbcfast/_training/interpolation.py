@@ -97,15 +97,12 @@ class _Class:
         continuous = np.flatnonzero(self._units < 1)
         if not peers or len(continuous) != 1:
             return False
-        own, others, j = (
-            self.X[self.members],
-            [self.X[peer.members] for peer in peers[:_MOST_PEERS]],
-            int(continuous[0]),
-        )
+        j, values = int(continuous[0]), self.cells(continuous)[:, 0]
         # Real values in lumps are rounded, or recur.
-        if self._units[j] or len(np.unique(own[:, j])) < _MOSTLY_DISTINCT * len(own):
+        if self._units[j] or len(np.unique(values)) < _MOSTLY_DISTINCT * len(values):
             return False
-        return is_lumpy(own[:, j], [some[:, j] for some in others]) or is_patchy(own, others, j)
+        others = [self.X[peer.members] for peer in peers[:_MOST_PEERS]]
+        return is_lumpy(values, [some[:, j] for some in others]) or is_patchy(self.X[self.members], others, j)
 
     def _alone_shows_lines(self, peers: list[Self]) -> bool:
         """Where every class has rows on lines, as in a log of slow changes, they are real."""

@@ -26,6 +26,7 @@ FEWEST_ENDS = 10
 
 # Rounded rows lie on lines by chance too. In an oversampled class, this share of so many does beyond chance.
 _EXCESS, _CAREFUL_PROBES = 0.25, 200
+_SOME_EXCESS, _MOSTLY_NEW = 0.17, 0.8
 _LEAST_EVIDENCE = 0.2
 # Rows are dropped while chance accounts for less than this share of those on lines, and the rest are not this few.
 _MOST_CHANCE, _FEW_BEYOND_CHANCE = 0.7, 0.02
@@ -68,10 +69,20 @@ def _lie_between(X: Array, rows: Array, k: int, n_jobs: int | None) -> Array:
 
 def shows_rounded_lines(X: Array, units: Array, n_jobs: int | None) -> bool:
     """Whether far more rows lie on lines than by chance. A quick probe usually tells."""
-    X, rules = X[number_by_first(fingerprints(X))[0]], _Rounding.rules(units, n_jobs)
-    return any(rule.excess(X, _PROBES, _NEIGHBOURS[0]) > _COMMON for rule in rules) and any(
-        rule.excess(X, _CAREFUL_PROBES, k) > _EXCESS for k in _NEIGHBOURS for rule in rules
-    )
+    firsts = number_by_first(fingerprints(X))[0]
+    # Interpolation makes new rows. Where real ones recur, they crowd in ways that the decoy does not mimic.
+    if len(firsts) < _MOSTLY_NEW * len(X):
+        return False
+    X = X[firsts]
+
+    def excess(count: int, k: int) -> float:
+        return max(rule.excess(X, count, k) for rule in _Rounding.rules(units, n_jobs))
+
+    if excess(_PROBES, _NEIGHBOURS[0]) < _SOME_EXCESS:
+        return False
+    if (near := excess(_CAREFUL_PROBES, _NEIGHBOURS[0])) < _SOME_EXCESS:
+        return False
+    return near > _EXCESS or excess(_CAREFUL_PROBES, _NEIGHBOURS[1]) > _EXCESS
 
 
 def rounded_ends(X: Array, units: Array, n_jobs: int | None) -> Array | None:
@@ -138,7 +149,7 @@ def _near_lines(steps: Array) -> tuple[Array, Array, Array]:
     squares = np.einsum("ikk->ik", products)
     near, far = np.triu_indices(steps.shape[1], 1)
     a, b, ab = squares[:, near], squares[:, far], products[:, near, far]
-    i, pairs = np.nonzero((ab < 0) & (a * b - ab**2 < steps.shape[2] * (a + b - 2 * ab)))
+    i, pairs = np.nonzero((ab < 0) & ((1 - _STRAIGHT) * a * b - ab**2 < steps.shape[2] * (a + b - 2 * ab)))
     starts = steps[i, near[pairs]]
     return i, starts, steps[i, far[pairs]] - starts
 
