@@ -258,7 +258,9 @@ class KNeighborsClassifier(ClassifierMixin, _Neighbors):
 
     def _vote_weights(self, values: Array) -> Array:
         if callable(self.weights):
-            return np.asarray(self.weights(values), np.float64)
+            if (weights := np.asarray(self.weights(values), np.float64)).shape != values.shape:
+                raise ValueError(f"weights must give one for each neighbour, {values.shape}, not {weights.shape}.")
+            return weights
         if self.weights != "distance":
             return np.ones(values.shape)
         # Relative to the nearest, no inverse overflows.

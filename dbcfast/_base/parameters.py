@@ -50,9 +50,11 @@ def has_names(value: Any) -> bool:
 
 
 def by_name(values: Any, names: list[Any] | None, name: str) -> list[Any]:
-    if set(values.keys()) != set(names or ()):
+    if names is None:
+        raise ValueError(f"{name} has names, but the columns have none. Give a list, in their order.")
+    if set(values.keys()) != set(names):
         raise ValueError(f"{name} has the names {reprlib.repr(list(values.keys()))}, but needs {reprlib.repr(names)}.")
-    return [values[key] for key in names or ()]
+    return [values[key] for key in names]
 
 
 def is_compiled(value: Any) -> bool:
@@ -64,5 +66,5 @@ def is_compiled(value: Any) -> bool:
 
 def check_choice(value: Any, name: str, choices: tuple[str | bool | None, ...]) -> None:
     """Refuse a parameter that is not one of the named options."""
-    if not (isinstance(value, str | bool | None) and value in choices):
+    if not (isinstance(value, str | int | np.bool_ | None) and value in choices):
         raise ValueError(f"{name} must be one of {', '.join(map(repr, choices))}, not {reprlib.repr(value)}.")

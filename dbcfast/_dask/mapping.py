@@ -10,7 +10,7 @@ import numpy as np
 
 from .._base import Array
 from .._data.frame import is_frame
-from .._data.targets import TargetReader
+from .._data.targets import TargetReader, require_weight
 from .reading import aligned, as_table, whole
 
 
@@ -35,6 +35,7 @@ def mean_score(model: Any, X: Any, y: Any, sample_weight: Any) -> float:
     """A classifier's accuracy, with each partition scored where it is."""
     shared, parts = whole(model), aligned(X, y, sample_weight, TargetReader())
     right, total = np.sum(dask.compute(*(dask.delayed(_score)(shared, *part[:3]) for part in parts)), axis=0)
+    require_weight(total)
     return float(right / total)
 
 

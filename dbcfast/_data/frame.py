@@ -8,6 +8,7 @@ import narwhals.stable.v2 as nw
 import numpy as np
 
 from .._base import Array
+from .cells import LARGEST_EXACT
 
 _FEW_ROWS = 64
 _MOST_PANEL_COLUMNS, _FEWEST_STEPS = 40, 5
@@ -20,6 +21,11 @@ def column_names(X: Any) -> list[Any] | None:
     if names is None:
         return None
     return list(X.column_names if nw.dependencies.is_pyarrow_table(X) else np.asarray(names, object))
+
+
+def titles_of(X: Any) -> list[str]:
+    """Its columns' names as text."""
+    return list(map(str, column_names(X) or ()))
 
 
 def is_frame(X: Any) -> bool:
@@ -45,7 +51,7 @@ def all_cells(X: Any, needs_types: bool) -> Array | None:
     if len(X) <= _FEW_ROWS and not needs_types:
         cells = X.to_numpy()
         # Beside floats, long whole numbers have been rounded, and they may be codes.
-        return X.to_numpy(object) if cells.dtype == np.float64 and (np.abs(cells) > 2**53).any() else cells
+        return X.to_numpy(object) if cells.dtype == np.float64 and (np.abs(cells) > LARGEST_EXACT).any() else cells
     are_numbers = all(isinstance(dtype, np.dtype) and dtype.kind in "fiu" for dtype in X.dtypes)
     return X.to_numpy() if are_numbers else None
 

@@ -7,8 +7,9 @@ import numpy as np
 from scipy import sparse
 
 from .._base import Array
-from .cells import GAP, Cell, meaning
+from .cells import GAP, LARGEST_EXACT, Cell, meaning
 from .dense import as_floats
+from .frame import all_cells, is_frame
 from .objects import NamedColumns, refuse_sparse_or_masked
 from .table import Table
 
@@ -34,11 +35,19 @@ class MixedRows(NamedColumns):
         """The rows, and the columns whose type says that they hold categories."""
         if sparse.issparse(X):
             refuse_sparse_or_masked(X, name)
-        table = Table.read(X, name, needs_types=needs_types, read_cell=_meaning)
+        table = Table.read(X, name, needs_types=needs_types or _has_long_integers(X), read_cell=_meaning)
         rows = np.array(table.values, np.float64, order="C") if table.levels else as_floats(table.values)
         for j, levels in table.levels.items():
             rows[:, j] = np.array([_code(level) for level in levels])[rows[:, j].astype(np.intp)]
         return rows, table.categories
+
+
+def _has_long_integers(X: Any) -> bool:
+    """Only their column's type tells whether they are codes or numbers."""
+    cells = all_cells(X, needs_types=False) if is_frame(X) else None
+    if cells is None or cells.dtype != object:
+        return False
+    return any(type(cell) is int and abs(cell) > LARGEST_EXACT for cell in cells.flat)
 
 
 def _meaning(value: Any) -> Cell:

@@ -10,7 +10,7 @@ from scipy import ndimage
 from .._base import Array
 from .._core import kernels
 from .dense import as_floats
-from .frame import column_names, holds_panel, is_frame, panel_key
+from .frame import column_names, holds_panel, is_frame, panel_key, titles_of
 from .objects import Objects, as_collection, object_array, refuse_sparse_or_masked
 
 # An image is wider than this. Points seldom are.
@@ -241,7 +241,7 @@ def has_series_in_cells(rows: Array) -> bool:
 
 def names_within(objects: Any) -> list[str] | None:
     """The columns of the first object, if it is a frame."""
-    return list(map(str, column_names(objects[0]) or ())) if is_frame(objects[0]) else None
+    return titles_of(objects[0]) if is_frame(objects[0]) else None
 
 
 def _as_numbers(item: Any, subject: str, columns: list[str] | None) -> Array:

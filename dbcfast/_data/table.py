@@ -12,7 +12,7 @@ from .._base.memory import row_blocks
 from .._core import kernels
 from .cells import LARGEST_EXACT, Cell, Instant, meaning, packed_series, seconds
 from .dense import as_numeric
-from .frame import all_cells, column_names, columns_of, is_frame
+from .frame import all_cells, columns_of, is_frame, titles_of
 from .objects import Objects, is_lazy, joined, object_array
 from .schema import are_in_another_order, check_features
 from .sparse import as_csr, row_of
@@ -52,7 +52,7 @@ class Table(Objects):
         if sparse.issparse(X):
             table = cls(as_csr(X, name))
         elif is_frame(X) and min(X.shape) > 0:
-            cells, names = all_cells(X, needs_types), list(map(str, column_names(X) or ()))
+            cells, names = all_cells(X, needs_types), titles_of(X)
             if cells is not None and cells.dtype.kind in "fiu":
                 table = cls(cells, names)
             else:
@@ -97,7 +97,8 @@ class Table(Objects):
                 dates.update([j] if kind == "M" else [])
                 continue
             items = cells.tolist()
-            if not is_category and _PLAIN_NUMBERS.issuperset(map(type, items)) and max(items) <= LARGEST_EXACT:
+            are_plain = not is_category and _PLAIN_NUMBERS.issuperset(map(type, items))
+            if are_plain and max(map(abs, items)) <= LARGEST_EXACT:
                 values[:, j] = items
                 continue
             try:

@@ -192,7 +192,7 @@ def classes_of_stream(classes: Any, earlier: Array | None) -> Array:
         if earlier is None:
             raise ValueError("classes must be passed on the first call to partial_fit.")
         return earlier
-    given = encode_labels(classes, len(classes))[0]
+    given = encode_labels(list(classes) if isinstance(classes, set | frozenset) else classes, len(classes))[0]
     if earlier is not None and not np.array_equal(given, earlier):
         raise ValueError(
             f"classes is {reprlib.repr(given.tolist())}, but the model was started with "

@@ -10,7 +10,7 @@ from scipy import sparse
 from .._base import Array
 from .._base.model import Record
 from .cells import is_gap
-from .frame import all_cells, column_names, columns_of, is_frame, rows_of
+from .frame import all_cells, columns_of, is_frame, rows_of, titles_of
 from .schema import are_in_another_order
 from .table import Table, as_array
 
@@ -34,7 +34,7 @@ class Written(Record):
         if not is_frame(X):
             cells = as_array(X, "X")[rows]
             return cls(order, [cells] if cells.dtype.kind in "fiub" else [_plain(column) for column in cells.T])
-        names, frame = list(map(str, column_names(X) or ())), rows_of(X, rows)
+        names, frame = titles_of(X), rows_of(X, rows)
         if order and are_in_another_order(names, order):
             blocks = {name: _plain(column) for name, (column, _) in zip(names, columns_of(frame), strict=True)}
             return cls(order, [blocks[name] for name in order])

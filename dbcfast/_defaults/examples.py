@@ -66,8 +66,12 @@ class Examples(Record):
         self.as_new = encoder(table, lenient=True).values
 
     def novelty(self, objects: Objects, n_jobs: int | None) -> Array:
-        gaps = self.view.measure(objects, n_jobs).nearest(min(_NEAREST, max(1, len(self.view) - 1)))[0]
+        gaps = self.view.measure(objects, n_jobs).nearest(_n_nearest(len(self.view)))[0]
         return np.searchsorted(self.remoteness, gaps.mean(axis=1, dtype=np.float64)) / len(self.remoteness)
+
+
+def _n_nearest(n_examples: int) -> int:
+    return min(_NEAREST, max(1, n_examples - 1))
 
 
 def _of_vectors(sample: TrainingSet, metric: Metric) -> tuple[View, Array]:
@@ -99,5 +103,5 @@ def _without_copies(D: Dissimilarities) -> Array:
     """Each training object's remoteness from the examples that are not itself."""
     gaps = D.nearest(min(_MOST_COPIES, D.shape[1]))[0].astype(np.float64)
     n_copies = np.sum(gaps <= _ROUNDING * np.median(gaps[:, -1]), axis=1, keepdims=True)
-    places = n_copies + np.arange(min(_NEAREST, max(1, D.shape[1] - 1)))
+    places = n_copies + np.arange(_n_nearest(D.shape[1]))
     return np.take_along_axis(gaps, places.clip(max=gaps.shape[1] - 1), axis=1).mean(axis=1)

@@ -9,7 +9,7 @@ from scipy import optimize
 from .._base import Array
 from .._base.model import Record
 from .._data.targets import Targets
-from ..classifiers._scores import log_softmax
+from ..classifiers._scores import log_softmax, soft_targets
 
 # A ridge score is roughly a probability. Above this it is read on a log scale, and near 0 on a linear one.
 _KNEE = 0.05
@@ -52,9 +52,7 @@ class Fusion(Record):
         inputs = np.array([scores.T - centre for scores, centre in zip(every, centres, strict=True)])
         n_inputs, c, n = inputs.shape
         weights, flat = cases.row_weights, inputs.reshape(n_inputs, -1)
-        # As in Platt's method, soft targets keep the odds finite when no held-out row is wrong.
-        doubt = 1 / (weights.sum() + 2)
-        targets = ((np.arange(c)[:, None] == cases.labels) * (1 - doubt) + doubt / c) * weights
+        targets = soft_targets(cases.labels, weights, c)
         n_own = c if c <= _MOST_OWN_RULES else 1
         deviations = np.repeat([_WEIGHT, _SLOPE, _OFFSET], [n_inputs, n_own, n_own])
 

@@ -88,8 +88,12 @@ def learn_space(study: Study, count: int) -> tuple[LinearMap, Prototypes]:
         linear_map = _then(scaling, transform)
     elif transforms:
         linear_map = _then(scaling, np.mean(transforms, axis=0))
-    objects = scaling.centre + places * np.where(scaling.scale < np.inf, scaling.scale, 0)
+    objects = _unscaled(scaling, places)
     return linear_map, Prototypes(objects.clip(*scaling.limits).astype(float_type(study.data.objects)), start.labels)
+
+
+def _unscaled(scaling: LinearMap, places: Array) -> Array:
+    return scaling.centre + places * np.where(scaling.scale < np.inf, scaling.scale, 0)
 
 
 @stage(0.15)
@@ -100,7 +104,7 @@ def _start(study: Study, count: int) -> tuple[LinearMap, "_Rows", Prototypes, Ar
     data = replace(data, targets=Targets(labels, present, data.targets.weights))
     best = _Rows.of(data, scaling)
     start = blind_means(best.data, count, max_iter=3)
-    places = scaling.centre + start.objects * np.where(scaling.scale < np.inf, scaling.scale, 0)
+    places = _unscaled(scaling, start.objects)
     errors = best.errors(start.objects)
     # Ranges suit pixels, and tight bounds suit long tails.
     for other in others:

@@ -91,13 +91,13 @@ class PrototypeEstimator(Model):
         view, names = self._fitted_view(), column_names(X)
         if isinstance(view.prototypes.objects, Parts):
             return view.metric.kind(view.prototypes.objects[:1])
-        width, dtype = (X.shape[1], X.dtype) if names is None else (len(names), np.float64)
+        width, dtypes = (X.shape[1], [X.dtype]) if names is None else (len(names), X.dtypes)
         if hasattr(self, "n_features_in_") and width != self.n_features_in_ and not view.metric.kind.is_pairwise:
             raise ValueError(f"X has {width} features, but {type(self).__name__} is expecting {self.n_features_in_}.")
         # A prototype is a row that every metric accepts.
         row = view.prototypes.objects[:1] if view.prototypes.objects.ndim == 2 else np.ones((1, width))
         if row.dtype != object and not isinstance(view.metric, Gower):
-            row = row.astype(np.float32 if dtype == np.float32 else np.float64)
+            row = row.astype(np.float32 if all(dtype == np.float32 for dtype in dtypes) else np.float64)
         return view.metric.read(row)
 
     def _map(self, X: Any, compute: Compute) -> Any:

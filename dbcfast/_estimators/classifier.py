@@ -15,10 +15,11 @@ from .._base import Array
 from .._base.memory import require_memory
 from .._base.model import State, atomic_fit
 from .._base.progress import stage
+from .._data.dense import Vectors
 from .._data.frame import is_frame
 from .._data.objects import Objects, is_lazy
 from .._data.table import Table
-from .._data.targets import TargetReader, classes_of_stream, encode_labels
+from .._data.targets import TargetReader, as_weights, classes_of_stream, encode_labels
 from .._data.written import Written
 from .._defaults.choice import classifiers_metric, policy_for
 from .._defaults.ensemble import Ensemble
@@ -143,12 +144,15 @@ class DissimilarityClassifier(ClassifierMixin, PrototypeEstimator):
         return self
 
     def _examples(self, given: TrainingData, encoded: TrainingData, X: Any) -> Examples:
-        """Rows on Dask never reach the client."""
+        """On Dask, the prototypes serve as the examples."""
         examples = Examples.of(encoded, self._first_view(), keeps_rows=isinstance(given, TrainingSet))
         if isinstance(given, TrainingSet) and self._shows_cells(X):
             examples.keep_cells(X)
             if self.encoder_ is not None and self.encoder_.coder.has_effects:
                 examples.encode_as_new(given, self.encoder_)
+        elif type(X) is Vectors and isinstance(X.values, np.ndarray) and hasattr(self, "feature_names_in_"):
+            # A stream that is learned again has only the numbers of its frames.
+            examples.keep_cells(Table(X.values, list(self.feature_names_in_)))
         return examples
 
     def _shows_cells(self, X: Any) -> bool:
@@ -168,9 +172,9 @@ class DissimilarityClassifier(ClassifierMixin, PrototypeEstimator):
         first batch fixes the metric and the prototypes, so it should be a fair sample.
         """
         earlier = getattr(self, "classes_", None)
-        read_targets = TargetReader(classes=classes_of_stream(classes, earlier))
+        read_targets = TargetReader(classes=(classes := classes_of_stream(classes, earlier)))
         # This refuses "balanced", which needs sizes that a stream cannot know.
-        class_weights(self.class_weight, classes_of_stream(classes, earlier), None)
+        class_weights(self.class_weight, classes, None)
         if earlier is None:
             return self._start_stream(X, y, read_targets, sample_weight)
         self._whole("partial_fit")
@@ -308,7 +312,7 @@ class DissimilarityClassifier(ClassifierMixin, PrototypeEstimator):
             return mean_score(self, X, y, sample_weight)
         labels = self.predict(X)
         classes, codes = encode_labels(y, len(labels), min_classes=1)
-        return accuracy_score(classes[codes], labels, sample_weight=sample_weight)
+        return accuracy_score(classes[codes], labels, sample_weight=as_weights(sample_weight, len(labels)))
 
     def explain(self, X: Any, k: int = 5) -> Explanation:
         """Why each object gets its label: what each column and each prototype adds, and k similar training objects."""

@@ -65,7 +65,8 @@ class DissimilaritySpace(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Prot
         """Fit the metric and choose the prototypes. Without classes in y, all objects count as one class.
 
         y may be a regressor's target. Numbers are not taken for classes if some are not whole, if there are more
-        distinct ones than a count of prototypes, or if there are over 20 and a quarter of them occur only once.
+        distinct ones than a count of prototypes, or if there are over 20 and a quarter of them occur only once. Under
+        "auto", whole numbers are always classes for up to 500 objects, and never if over 500 are distinct.
         """
         read_targets = TargetReader(are_classes=partial(are_classes, self.prototypes))
         data = self._read(X, y, spaces_metric(self, X), read_targets)
@@ -88,7 +89,7 @@ class DissimilaritySpace(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Prot
 
     @property
     def _n_features_out(self) -> int:
-        return len(self.prototypes_)
+        return len(self._fitted_view())
 
     def _migrate(self, state: State, version: int) -> State:
         return {"view_" if name == "representation_" else name: value for name, value in state.items()}

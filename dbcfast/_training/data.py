@@ -1,7 +1,7 @@
 """What a policy may ask of the training data, whether that is in memory or on Dask."""
 
 from collections.abc import Callable
-from typing import Any, Protocol, Self, TypeVar
+from typing import Any, Protocol, Self
 
 import numpy as np
 
@@ -9,10 +9,8 @@ from .._base import Array
 from .._data.objects import Objects
 from ..metrics import Metric
 from .batches import Batches
-from .training_set import TrainingSet
+from .training_set import Result, TrainingSet
 from .view import Prototypes, View
-
-Result = TypeVar("Result")
 
 
 def sample_size(n_features: int | None) -> int:

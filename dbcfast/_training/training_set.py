@@ -250,7 +250,7 @@ class TrainingSet:
         """The same objects under another metric, which is fitted to them."""
         if metric is self.metric_given or metric == self.metric_given:
             return self
-        measure, collection = as_metric(metric)._read_training(self.objects)
+        measure, collection = as_metric(metric)._read_training(self.objects, self.metric.column_names_)
         fitted = measure.fitted(collection.values, self.labels)
         return replace(self, collection=collection, metric=fitted, metric_given=metric, parent=None)
 

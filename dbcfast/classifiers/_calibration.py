@@ -12,6 +12,7 @@ from .._base import Array
 from .._core.threads import serial_blas
 from .._training.moments import ClassMoments
 from ._gaussian import linear_rule
+from ._scores import soft_targets
 
 # Standard deviations of the priors around a plain softmax. A rare class needs a much steeper slope of its own.
 _OWN_SLOPE, _OTHER_SLOPE, _OFFSET = 10.0, 1.0, 0.3
@@ -45,10 +46,7 @@ def plain_rule(n_classes: int) -> tuple[Array, Array]:
 @serial_blas()
 def _logistic(scores: Array, labels: Array, weights: Array) -> tuple[Array | None, float]:
     n_classes = scores.shape[1]
-    # As in Platt's method, soft targets keep the odds finite when no held-out row is wrong.
-    doubt = 1 / (weights.sum() + 2)
-    inputs = np.vstack([scores.T, np.ones(len(scores))])
-    targets = ((np.arange(n_classes)[:, None] == labels) * (1 - doubt) + doubt / n_classes) * weights
+    inputs, targets = np.vstack([scores.T, np.ones(len(scores))]), soft_targets(labels, weights, n_classes)
 
     def loss_and_excess(logits: Array) -> tuple[float, Array]:
         agreement, peaks = np.vdot(logits, targets), logits.max(axis=0)

@@ -175,7 +175,7 @@ class ViewRidge(LeaveOneOutRidge):
 
     def _compact(self) -> Self:
         compact = super()._compact()
-        del compact.coef_  # The fusion reads only the regression itself.
+        compact.__dict__.pop("coef_", None)  # The fusion reads only the regression itself.
         return compact
 
     def _solve(self, moments: ClassMoments, batches: Batches | None) -> None:

@@ -18,6 +18,12 @@ def log_softmax(scores: Array) -> Array:
     return below - np.log(np.exp(below).sum(axis=1, keepdims=True))
 
 
+def soft_targets(labels: Array, weights: Array, n_classes: int) -> Array:
+    """Weighted, with a row for each class. As in Platt's method, they keep the odds finite when no row is wrong."""
+    doubt = 1 / (weights.sum() + 2)
+    return ((np.arange(n_classes)[:, None] == labels) * (1 - doubt) + doubt / n_classes) * weights
+
+
 _FOR_MANY = {"predict_proba": softmax, "predict_log_proba": log_softmax}
 _FOR_TWO = {"predict_proba": expit, "predict_log_proba": log_expit}
 _SIGNS = np.array([-1.0, 1.0])

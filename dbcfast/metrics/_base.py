@@ -51,6 +51,20 @@ class Metric(BaseEstimator):
     takes_gaps: ClassVar[bool] = False
     # Whether each cell is a call of Python code, so that a small budget must also measure little.
     is_slow: Any = False
+    # Those of the training frame, which a selector's own metric may need.
+    column_names_: list[str] | None = None
+
+    def __init_subclass__(cls, **options: Any) -> None:
+        super().__init_subclass__(**options)
+        # A new `source` must not be passed over by the short cuts of the class that it extends.
+        if "source" in vars(cls):
+            for name, plain in cls._without_short_cuts().items():
+                if name not in vars(cls):
+                    setattr(cls, name, plain)
+
+    @staticmethod
+    def _without_short_cuts() -> dict[str, Any]:
+        return {"prepare": Metric.prepare}
 
     @property
     def symmetric(self) -> bool:
@@ -74,25 +88,28 @@ class Metric(BaseEstimator):
 
         The last input is the reference. The metric may be of another class, which suits their kind.
         """
-        checked = [self.check(X, name) for name, X in sides.items()]
-        if not self.has_features:
-            return self, checked
         *others, reference = sides.values()
-        for X in others:
+        metric = self._for_columns(column_names(reference)) if self.has_features else self
+        checked = [metric.check(X, name) for name, X in sides.items()]
+        for X in others if self.has_features else ():
             check_same_features(X, reference)
-        return self._weighted_by_name(reference), checked
+        return metric, checked
 
-    def _weighted_by_name(self, X: Any) -> Self:
-        """If `w` or `V` has a value for each name, a copy that has them in the order of X's columns."""
+    def _for_columns(self, names: list[Any] | None) -> Self:
+        """If `w` or `V` has a value for each name, a copy that has them in the order of these columns."""
         for parameter in ("w", "V"):
             if has_names(value := self.__dict__.get(parameter)):
                 metric = copy.copy(self)
-                setattr(metric, parameter, by_name(value, column_names(X), parameter))
+                setattr(metric, parameter, by_name(value, names, parameter))
                 return metric
         return self
 
-    def _read_training(self, X: Any) -> tuple[Self, Objects]:
-        metric, (values,) = self._read_together({"X": X})
+    def _read_training(self, X: Any, names: list[Any] | None = None) -> tuple[Self, Objects]:
+        """`names` are those of the columns, if X is an array that was read from a frame."""
+        metric, (values,) = (self if names is None else self._for_columns(names))._read_together({"X": X})
+        if metric.has_features and (names := names or column_names(X)):
+            metric = copy.copy(metric)
+            metric.column_names_ = list(map(str, names))
         return metric, metric.kind(values)
 
     def _describe(self, tags: InputTags) -> None:
@@ -163,10 +180,11 @@ class VectorMetric(Metric):
         cls._may_keep_type = cls.keeps_type or cls.block is not Metric.block
         if cls._may_keep_type:
             cls.kind = Codes if cls.keeps_type else ExactVectors
-        # A new `source` must not be passed over by the short cuts of the class that it extends.
-        for name in ("_bind", "_prepare", "_terms"):
-            if "source" in vars(cls) and name not in vars(cls):
-                setattr(cls, name, getattr(VectorMetric, name))
+
+    @staticmethod
+    def _without_short_cuts() -> dict[str, Any]:
+        names = "bind", "prepare", "_bind", "_prepare", "_terms"
+        return {name: getattr(VectorMetric, name) for name in names}
 
     def bind(
         self, rows: Array, columns: Array, labels: Array | None = None, n_jobs: int | None = None

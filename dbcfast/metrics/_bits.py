@@ -55,8 +55,8 @@ class Overlap(Metric):
     def _read_together(self, sides: dict[str, Any]) -> tuple[Any, list[Array]]:
         if not any(map(Sets.are_in, sides.values())):
             return super()._read_together(sides)
-        if self.coefficient not in SetOverlap.COEFFICIENTS or self.w is not None:
-            raise TypeError("Sets can be compared by jaccard, dice or sokalsneath, and without weights.")
+        if self.coefficient not in SetOverlap.COEFFICIENTS or self.w is not None or self.packed:
+            raise TypeError("Sets can be compared by jaccard, dice or sokalsneath, and without weights or packing.")
         return SetOverlap(int(self.coefficient))._read_together(sides)
 
     def check(self, X: Any, name: str) -> Array:
@@ -241,6 +241,13 @@ class Hamming(Norm):
         n_bits = rows.shape[1] * (8 if self.packed else 1)
         return kernels.Norms(kernels.as_words(rows, self.packed)[0], columns, _BITS, 1, False, n_bits)
 
+    def source(self, rows: Array, columns: Array, labels: Array | None) -> Source:
+        if self.packed:
+            return self._differing(rows, kernels.as_words(columns, True)[0])
+        return super().source(rows, columns, labels)
+
+    _bind, _prepare = Norm._bind, Norm._prepare
+
     def bind(
         self, rows: Array, columns: Array, labels: Array | None = None, n_jobs: int | None = None
     ) -> Dissimilarities:
@@ -268,5 +275,5 @@ class Hamming(Norm):
     def norms(self, rows: Array, columns: Array | kernels.Panel) -> Source:
         if self.w is None:
             return kernels.Norms(rows, columns, _MISMATCHES, 1, False, rows.shape[1])
-        w = check_weights(self.w, rows.shape[1])
+        w = self._weights(rows)
         return kernels.Norms(rows, columns, _MISMATCHES, 1, False, w.sum(), w)

@@ -107,7 +107,7 @@ class Gower(SkipsGaps):
 
     def _read_together(self, sides: dict[str, Any]) -> tuple[Self, list[Array]]:
         *others, (name, reference) = sides.items()
-        metric = copy.copy(self._weighted_by_name(reference))
+        metric = copy.copy(self._for_columns(column_names(reference)))
         metric.columns_ = column_names(reference)
         rows, metric.declared_ = MixedRows.with_categories(reference, name)
         return metric, [*(metric.check(X, name) for name, X in others), rows]

@@ -72,6 +72,7 @@ class Mahalanobis(VectorMetric):
         return len(self.whiteners_) == 1
 
     def fitted(self, objects: Array, labels: Array | None = None) -> Self:
+        check_choice(self.squared, "squared", (False, True))
         shrinkage: Any = self.shrinkage
         if shrinkage not in ("auto", "cautious") and not (
             isinstance(shrinkage, numbers.Real) and 0 <= float(shrinkage) <= 1

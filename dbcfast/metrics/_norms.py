@@ -114,8 +114,16 @@ class Minkowski(PlainNorm):
         p = self.p
         if not (isinstance(p, (int, float, numbers.Real)) and p > 0):
             raise ValueError(f"Minkowski's p must be a number above 0, not {p!r}.")
-        factors = None if self.w is None else self._weights(rows) > 0 if p == inf else self._weights(rows) ** (1 / p)
+        factors = None if self.w is None else self._weights(rows) > 0 if p == inf else self._factors(rows)
         return kernels.Norms(rows, columns, _TERMS.get(p) or kernels.Term.POWERS, p, p != 1 and p != inf, 1, factors)
+
+    def _factors(self, rows: Array) -> Array:
+        weights, limits = self._weights(rows), np.finfo(rows.dtype)
+        with np.errstate(over="ignore"):
+            factors = weights ** (1 / self.p)
+        if factors.max() > limits.max or (self.p < 1 and factors[weights > 0].min() < limits.tiny):
+            raise ValueError(f"w ** (1 / p) is beyond the range of {rows.dtype}. Use weights nearer to 1.")
+        return factors
 
     def _terms(self) -> Terms | None:
         return self._weighted_terms(self.p, self.p) if self.p <= _HIGHEST_SHARED_POWER else None

@@ -14,6 +14,7 @@ from .._base.parameters import check_count
 from .._base.progress import stage
 from .._core import kernels, sources, threads
 from .._core.sweep import Source
+from .._core.threads import check_n_jobs
 from .._data.objects import Objects, object_array
 from .._data.sequences import Series
 from .._search.dissimilarities import Dissimilarities
@@ -115,6 +116,7 @@ class Pieces(SeriesMetric):
 
     @stage(0.05, "Drawing pieces")
     def _with_pieces(self, objects: Array) -> tuple[Self, Array, np.random.RandomState]:
+        check_n_jobs(self.n_jobs)
         count = self.DEFAULT_COUNT if self.n_pieces is None else check_count(self.n_pieces, "n_pieces")
         require_memory(40.0 * count * min(len(objects), _ALL_SERIES), f"Learning {count:,} pieces", "Use fewer.")
         metric, random = copy.copy(self), check_random_state(0 if self.random_state is None else self.random_state)

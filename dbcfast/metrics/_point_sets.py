@@ -78,6 +78,7 @@ class Hausdorff(SequenceMetric):
 
     def source(self, rows: Array, columns: Array, labels: Array | None) -> Source:
         check_choice(self.variant, "variant", tuple(_SUM_FACTORS))
+        check_choice(self.directed, "directed", (False, True))
         quantile = check_number(self.percentile, "percentile", 0, 100) / 100
         if quantile < 1 and self.variant != "max":
             raise ValueError(f"A percentile needs variant='max', not {self.variant!r}.")

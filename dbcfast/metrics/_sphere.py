@@ -1,6 +1,7 @@
 """Distances between places."""
 
-from typing import Any
+import copy
+from typing import Any, Self
 
 import numpy as np
 
@@ -24,7 +25,8 @@ class Haversine(Embedded):
     ----------
     degrees : bool, default=False
         Whether the two columns, latitude and longitude, are in degrees and not in radians. A frame may have
-        longitude first, if its columns' names start with "lon" or "lng", and "lat".
+        longitude first, if its columns' names start with "lon" or "lng", and "lat". An array is then taken to be in
+        the order of the reference frame: Y, or the training set.
 
     Examples
     --------
@@ -35,18 +37,31 @@ class Haversine(Embedded):
 
     norm = _Arc()
     continuous = False
+    longitude_first_ = False
 
     def __init__(self, *, degrees: bool = False) -> None:
         self.degrees = degrees
+
+    def _for_columns(self, names: list[Any] | None) -> Self:
+        metric = copy.copy(self)
+        metric.longitude_first_ = self._has_longitude_first(names)
+        return metric
+
+    def _has_longitude_first(self, names: list[Any] | None) -> bool:
+        starts = [str(name)[:3].lower().replace("lng", "lon") for name in names or ()]
+        return starts[0] == "lon" if sorted(starts) == ["lat", "lon"] else self.longitude_first_
+
+    def _latitude_first(self, rows: Array) -> Array:
+        return rows[:, ::-1] if self.longitude_first_ else rows
 
     def check(self, X: Any, name: str) -> Array:
         rows = super().check(X, name)
         if rows.shape[1] != 2:
             raise ValueError(f"{name} must have two columns, latitude and longitude, not {rows.shape[1]}.")
-        if [str(column)[:3].lower() for column in column_names(X) or ()] in (["lon", "lat"], ["lng", "lat"]):
+        if self._has_longitude_first(column_names(X)) != self.longitude_first_:
             rows = rows[:, ::-1]
         limits = np.array([90, 360]) * (1.000001 if self.degrees else 1.000001 * np.pi / 180)
-        if (is_beyond := np.abs(rows) > limits).any():
+        if (is_beyond := np.abs(self._latitude_first(rows)) > limits).any():
             row = is_beyond.argmax() // 2
             remedy = "Is latitude first?" if self.degrees else "For degrees, use Haversine(degrees=True)."
             unit = "degrees" if self.degrees else "radians"
@@ -56,7 +71,7 @@ class Haversine(Embedded):
         return rows
 
     def embed(self, rows: Array, n_jobs: int | None) -> Array:
-        angles = np.multiply(rows, np.pi / 180 if self.degrees else 1, dtype=np.float64)
+        angles = np.multiply(self._latitude_first(rows), np.pi / 180 if self.degrees else 1, dtype=np.float64)
         sines, cosines, points = np.sin(angles), np.cos(angles), np.empty((len(rows), 3), rows.dtype)
         points[:, 0], points[:, 1], points[:, 2] = (
             cosines[:, 0] * cosines[:, 1],

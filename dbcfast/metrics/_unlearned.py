@@ -26,5 +26,5 @@ class Unlearned(Unmeasured):
     def read(self, X: Any, name: str = "X") -> Objects:
         return Table.read(X, name)
 
-    def _read_training(self, X: Any) -> tuple[Self, Objects]:
+    def _read_training(self, X: Any, names: list[Any] | None = None) -> tuple[Self, Objects]:
         return self, self.read(X)

@@ -8,6 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import NullFormatter, StrMethodFormatter
 
 from .._base import Array
+from .._base.parameters import check_choice
 from ..evaluation import PrototypeCurve, prototype_curve
 from ._base import N_COLOURS, Display, as_text, class_styles, legend, size_of
 
@@ -29,8 +30,7 @@ class PrototypeCurveDisplay(Display):
 
     def plot(self, ax: Axes | None = None, *, cost: str = "prototypes") -> Self:
         """Draw the curve against the number of "prototypes", or against the "time" to predict one object."""
-        if cost not in ("prototypes", "time"):
-            raise ValueError(f"cost must be 'prototypes' or 'time', not {cost!r}.")
+        check_choice(cost, "cost", ("prototypes", "time"))
         ax, curve = self._axes(ax, self.curve.names), self.curve
         costs = (curve.n_prototypes if cost == "prototypes" else 1e6 * curve.predict_seconds).mean(axis=2)
         self.lines_ = []

@@ -1,5 +1,6 @@
 """Objects and prototypes as a fitted model sees them, and placed in a plane."""
 
+import copy
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -14,7 +15,7 @@ from .._data.schema import check_features
 from .._estimators.classifier import DissimilarityClassifier
 from .._estimators.space import DissimilaritySpace
 from .._training.training_set import TrainingSet
-from ..metrics import Mahalanobis, Metric, VectorMetric
+from ..metrics import Combined, Mahalanobis, Metric, VectorMetric
 from ..metrics._norms import EUCLIDEAN
 from ..metrics._pieces import PieceDistances
 from ..prototypes import Selector
@@ -52,10 +53,7 @@ class Space:
             objects, names = estimator.encode(X), names and estimator.encoded_names_.tolist()
         else:
             objects = check_features(estimator, X, metric.check) if metric.has_features else metric.check(X, "X")
-        if isinstance(metric, Mahalanobis) and not metric.symmetric:
-            # Under class Mahalanobis each class has its own geometry, so no one picture can show it.
-            metric = EUCLIDEAN
-        return cls(estimator, metric, objects, names)
+        return cls(estimator, _for_all_classes(metric), objects, names)
 
     def __len__(self) -> int:
         return self.objects.shape[0]
@@ -92,6 +90,14 @@ class Space:
 
     def _measured(self, rows: Any, columns: Any) -> Array:
         return self.metric.bind(rows, columns, None, getattr(self.estimator, "n_jobs", None)).fill()
+
+
+def _for_all_classes(metric: Metric) -> Metric:
+    """Under class Mahalanobis each class has its own geometry, so no one picture can show it."""
+    if isinstance(metric, Combined):
+        metric = copy.copy(metric)
+        metric.metrics_ = list(map(_for_all_classes, metric.metrics_))
+    return EUCLIDEAN if isinstance(metric, Mahalanobis) and not metric.symmetric else metric
 
 
 def _two_columns(points: Any) -> Array:

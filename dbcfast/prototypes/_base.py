@@ -32,6 +32,7 @@ class Selector(Model):
     """
 
     needs_labels: ClassVar[bool] = False
+    _takes_sparse: ClassVar[bool] = True
 
     def select(self, data: TrainingSet) -> Array:
         """The positions of the objects to keep, from `data.dissimilarities` and `data.labels`."""
@@ -91,4 +92,5 @@ class Selector(Model):
         tags = super().__sklearn_tags__()
         tags.target_tags.required = self.needs_labels
         traits_of(self.input_metric() or "euclidean")._describe(tags.input_tags)
+        tags.input_tags.sparse &= self._takes_sparse
         return tags

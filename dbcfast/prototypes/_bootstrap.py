@@ -37,6 +37,8 @@ class Bootstrap(BudgetSelector):
     array([ 0.5, 11. ])
     """
 
+    _takes_sparse = False
+
     def __init__(
         self,
         n_prototypes: float = 0.1,

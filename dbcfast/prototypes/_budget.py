@@ -39,6 +39,10 @@ class BudgetSelector(Selector):
             counts = np.minimum(sizes, check_count(self.per_class, "per_class"))
         return list(zip(members, counts.tolist(), strict=True))
 
+    def draw_by_class(self, data: TrainingSet) -> Array:
+        """Each class's share of the budget, at random."""
+        return np.concatenate([data.random.permutation(members)[:count] for members, count in self.quotas(data)])
+
     def total(self, data: TrainingSet) -> int:
         """The whole budget, for a scheme that does not share it out by class."""
         if self.per_class is None:

@@ -18,7 +18,7 @@ class CNN(Selector):
     """A subset under which the 1-NN rule gets every training object right (Hart, 1968).
 
     Keep the first object. Sweep the rest in order, keeping at once each that the kept set gets wrong, until a sweep
-    keeps none. Ties go to the object kept first, and indices come in the order kept. No pair is measured twice:
+    keeps none. Ties go to the object kept first, and indices come in the order kept. Few pairs are measured twice:
     time O(n m), memory O(n).
 
     Parameters

@@ -4,6 +4,7 @@ import reprlib
 from typing import Any, Self
 
 import numpy as np
+from scipy import sparse
 
 from .._base import Array
 from .._data.frame import column_names
@@ -39,6 +40,8 @@ class Given(Selector):
 
     def indices(self, n_objects: int) -> Array | None:
         """The rows that were given, or None if objects were."""
+        if sparse.issparse(self.prototypes):
+            return None
         if not hasattr(self.prototypes, "__len__") or len(self.prototypes) == 0:
             raise ValueError(
                 f"Given needs a list of prototypes or of their indices, not {reprlib.repr(self.prototypes)}."
@@ -65,7 +68,7 @@ class Given(Selector):
         if data.collection.is_pairwise:
             raise ValueError("With metric='precomputed', Given needs the indices of training objects.")
         objects = data.metric.check(self.prototypes, "Given's prototypes")
-        return Prototypes(objects, self._label_codes(data, len(objects)))
+        return Prototypes(objects, self._label_codes(data, objects.shape[0]))
 
     def _label_codes(self, data: TrainingSet, count: int) -> Array | None:
         if self.labels is None or data.classes is None:

@@ -67,8 +67,12 @@ class Greedy(BudgetSelector):
     def select(self, data: TrainingSet) -> Array:
         budget, size = self.total(data), check_count(self.n_candidates, "n_candidates")
         size = min(len(data), size if budget <= size else budget * 3 // 2)
-        require_memory(24.0 * size * size, f"Greedy selection from {size:,} candidates", "Keep fewer prototypes.")
         pool, rows = data.draw(size), data.draw(5 * size)
+        if self.per_class is not None and size < len(data):
+            # A small class must have its count among the candidates too.
+            pool = np.union1d(pool, self.draw_by_class(data))
+        purpose = f"Greedy selection from {len(pool):,} candidates"
+        require_memory(24.0 * len(pool) ** 2, purpose, "Keep fewer prototypes.")
         D = data.dissimilarities.subset(rows, pool)
         with stage(0.98 if data.metric.is_slow else 0.8, "Measuring"):
             moments = ClassMoments.total(

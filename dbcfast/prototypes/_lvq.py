@@ -22,6 +22,7 @@ class _Tuned(Selector):
     """LVQ3 steps on the prototypes that `start` gives."""
 
     needs_labels = True
+    _takes_sparse = False
     n_epochs: int
     learning_rate: float
     epsilon: float

@@ -26,6 +26,7 @@ class PNN(Selector):
     """
 
     needs_labels = True
+    _takes_sparse = False
 
     def make(self, data: TrainingSet) -> Prototypes:
         X = data.vectors("PNN")

@@ -59,12 +59,13 @@ class Random(BudgetSelector):
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
-        tags.input_tags.allow_nan = tags.input_tags.sparse = tags.input_tags.string = self.metric is None
+        if self.metric is None:
+            tags.input_tags.allow_nan = tags.input_tags.sparse = tags.input_tags.string = True
         return tags
 
     def select(self, data: TrainingSet) -> Array:
         if self.per_class is not None:
-            return _draw_by_class(self, data)
+            return self.draw_by_class(data)
         return data.random.permutation(len(data))[: self.total(data)]
 
 
@@ -82,8 +83,4 @@ class RandomC(Random):
     nested = False
 
     def select(self, data: TrainingSet) -> Array:
-        return _draw_by_class(self, data)
-
-
-def _draw_by_class(selector: BudgetSelector, data: TrainingSet) -> Array:
-    return np.concatenate([data.random.permutation(members)[:count] for members, count in selector.quotas(data)])
+        return self.draw_by_class(data)

@@ -21,7 +21,8 @@ from ._budget import BudgetSelector
 class VQ(BudgetSelector):
     """The centres of a Euclidean k-means in each class, by Lloyd's steps from a k-means++ start.
 
-    A class with fewer distinct rows than its budget gives just those. Time O(n m d) a step, memory O(n d).
+    A class with fewer distinct rows than its budget gives just those, unless the budget covers all its rows.
+    Time O(n m d) a step, memory O(n d).
 
     Parameters
     ----------

@@ -9,14 +9,13 @@ A pair's mixture is G = r I + U' U, with U the two weighted factors stacked. If 
 so a pair costs one small eigenproblem. The log(r) terms cancel in the criterion, and are left out everywhere.
 """
 
-import numbers
 from typing import NamedTuple
 
 import numpy as np
 from scipy import linalg
-from sklearn.utils import check_scalar
 
 from .._base import Array
+from .._base.parameters import check_positive
 from ._base import Discriminant
 
 
@@ -67,9 +66,7 @@ class HeteroscedasticLDA(Discriminant):
 
     def _directions(self, priors: Array, means: Array, spreads: list[Array]) -> Array:
         for name in ("shrinkage", "pooling"):
-            value = check_scalar(getattr(self, name), name, numbers.Real)
-            if not 0 < value <= 1:
-                raise ValueError(f"{name} must be above 0 and at most 1, not {value!r}.")
+            check_positive(getattr(self, name), name, 1)
         factors = [_thin_factor(spread) for spread in spreads]
         ends = np.cumsum([len(factor) for factor in factors])
         rows = np.vstack([*factors, means])

@@ -218,3 +218,15 @@ def test_refusals(client, problem):
         DissimilarityClassifier().fit(*lazy(X, y[1:]))
     with pytest.raises(ValueError, match="5 features"):
         DissimilarityClassifier("euclidean", 10).fit(X, y).predict(da.from_array(X[:, 1:]))
+
+
+def test_a_frame_of_float32_declares_its_result_so(client, rng):
+    X = pd.DataFrame(rng.normal(size=(50, 2)).astype("f4"), columns=["a", "b"])
+    lazy = DissimilaritySpace("euclidean", 5).fit(X).transform(dd.from_pandas(X, 2))
+    assert lazy.dtype == lazy.compute().dtype == np.float32
+
+
+def test_a_score_without_weight_is_refused(client, rng):
+    X, y = rng.normal(size=(50, 2)), np.arange(50) % 2
+    with pytest.raises(ValueError, match="weight"):
+        DissimilarityClassifier().fit(X, y).score(da.from_array(X, 25), y, np.zeros(50))

@@ -270,3 +270,10 @@ def test_fit_resample_gives_back_the_callers_container():
     rows, labels = VQ(6).fit_resample(numbers, y)
     assert (list(rows), labels.name, labels.dtype) == (list(numbers), "left", y.dtype)
     assert rows.index.equals(labels.index)
+
+
+def test_negative_long_codes_stay_apart_in_a_single_row(rng):
+    codes = rng.integers(6, size=200)
+    frame = pd.DataFrame({"code": pd.Categorical(codes - 10**17), "noise": rng.normal(size=200)})
+    model = DissimilarityClassifier().fit(frame, codes % 2)
+    assert_array_equal([model.predict(frame[k : k + 1])[0] for k in range(30)], codes[:30] % 2)

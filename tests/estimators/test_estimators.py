@@ -332,3 +332,15 @@ def test_given_rows_keep_their_numbers_beside_objects_of_weight_0(metric):
     assert model.prototype_indices_.tolist() == [170, 4, 100]
     with pytest.raises(ValueError, match="row 3, which has a weight of 0"):
         DissimilarityClassifier(metric, Given([1, 3])).fit(X, GRAPES, weights)
+
+
+def test_classes_may_be_a_set_and_a_weight_one_number():
+    model = DissimilarityClassifier().partial_fit(WINE, GRAPES, classes={0, 1, 2})
+    assert model.score(WINE, GRAPES, 2.0) == model.score(WINE, GRAPES)
+    assert_array_equal(model.compact().compact().predict(WINE), model.predict(WINE))
+
+
+def test_a_stream_that_is_learned_again_shows_its_rows_by_name(rng):
+    X, y = pd.DataFrame(rng.normal(size=(200, 2)), columns=["a", "b"]), np.arange(200) % 2
+    model = DissimilarityClassifier("euclidean").partial_fit(X[:50], y[:50], [0, 1]).partial_fit(X[50:], y[50:])
+    assert model.explain(X[199:]).similar[0, 0] == X.iloc[199].to_dict()

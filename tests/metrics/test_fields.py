@@ -14,7 +14,8 @@ from reference import metrics as naive
 from sklearn.metrics.pairwise import nan_euclidean_distances
 
 from dbcfast import DissimilarityClassifier, DissimilaritySpace, nearest, pairwise
-from dbcfast.prototypes import CNN, VQ
+from dbcfast.metrics import Haversine, Minkowski
+from dbcfast.prototypes import CNN, VQ, KCentres
 
 seeds = st.integers(0, 2**16)
 precisions = pytest.mark.parametrize(("dtype", "eps"), [("f8", 2.3e-16), ("f4", 1.2e-7)])
@@ -182,7 +183,7 @@ def test_weights_with_names_are_matched_by_them(name):
     frame = pd.DataFrame({"a": [0, 1.0, 1], "b": [1, 1, 0.0]})
     for w in ({"b": 1, "a": 3}, pd.Series({"b": 1, "a": 3})):
         assert_array_equal(pairwise(frame, metric=name, w=w), pairwise(frame, metric=name, w=[3, 1]))
-    with pytest.raises(ValueError, match="w has the names"):
+    with pytest.raises(ValueError, match="w has .*names"):
         pairwise(frame.to_numpy(), metric=name, w=w)
 
 
@@ -197,3 +198,32 @@ def test_outlines_of_masks():
     spurred[40, 60:78] = 1
     assert pairwise([square], [spurred], "hausdorff", masks=True, percentile=95) == 0
     assert pairwise([square], [spurred], "hausdorff", masks="outlines", percentile=95) > 9
+
+
+def test_an_array_has_the_order_of_the_training_frame(rng):
+    places = pd.DataFrame({"lon": rng.uniform(-170, 170, 60), "lat": rng.uniform(30, 60, 60)})
+    usual, metric = places[["lat", "lon"]].to_numpy(), Haversine(degrees=True)
+    assert pairwise(places[:1].to_numpy(), places[:1], metric) == 0
+    assert pairwise(places[:1], usual[:1], metric) == 0
+    space = DissimilaritySpace(metric, "all").fit(places)
+    with pytest.warns(UserWarning, match="feature names"):
+        assert_allclose(space.transform(places.to_numpy()), pairwise(usual, metric=metric), atol=1e-7)
+
+
+@pytest.mark.parametrize(
+    ("by_name", "in_order"),
+    [(Haversine(degrees=True),) * 2, (Minkowski(1, {"lat": 9, "lon": 1}), Minkowski(1, [9, 1]))],
+)
+def test_a_selectors_own_metric_knows_the_names_of_the_columns(rng, by_name, in_order):
+    places = pd.DataFrame({"lon": rng.uniform(-80, 80, 60), "lat": rng.uniform(30, 80, 60)})
+    named, plain = (
+        DissimilaritySpace("euclidean", KCentres(5, metric=metric)).fit(X).prototype_indices_
+        for metric, X in ((by_name, places), (in_order, places.to_numpy()[:, ::-1]))
+    )
+    assert_array_equal(named, plain)
+
+
+def test_gower_reads_long_integers_alike_in_few_rows_and_in_many(rng):
+    frame = pd.DataFrame({"time": 10**18 + rng.integers(10**16, size=100), "size": rng.random(100), "kind": "a"})
+    for X in (frame, frame[["time", "size"]]):
+        assert_array_equal(pairwise(X[:1], X, "gower"), pairwise(X, X, "gower")[:1])

@@ -12,7 +12,7 @@ from reference import metrics as naive
 from scipy.spatial.distance import pdist
 from sklearn.base import clone
 
-from dbcfast import DissimilarityClassifier, DissimilaritySpace, nearest, pairwise
+from dbcfast import DissimilarityClassifier, DissimilaritySpace, metrics, nearest, pairwise
 from dbcfast._data.dense import Codes, ExactVectors, Gapped, Vectors
 from dbcfast._data.given import GivenMatrix
 from dbcfast._data.mixed import MixedRows
@@ -229,3 +229,39 @@ def test_a_source_of_the_wrong_shape_is_refused():
 
     with pytest.raises(TypeError, match="Source of 3 x 3"):
         pairwise(np.eye(3), metric=Short())
+
+
+@pytest.mark.parametrize("parent", ["Jaccard", "Hamming", "Gower", "Minkowski", "Cosine", "NGram"])
+def test_no_short_cut_passes_over_a_subclasss_source(rng, parent):
+    class Sevens(getattr(metrics, parent)):
+        def source(self, rows, columns, labels):
+            return metrics.block_source(lambda i, j: np.full((len(i), len(j)), 7.0), rows, columns)
+
+    X = ["ab", "abc", "cd"] if parent == "NGram" else rng.random((3, 60)) < 0.5
+    assert pairwise(X, metric=Sevens())[0, 1] == DissimilaritySpace(Sevens(), "all").fit(X).transform(X)[0, 1] == 7
+
+
+def test_packed_bits_in_a_borrowed_source():
+    class Borrower(metrics.VectorMetric):
+        keeps_type = True
+
+        def source(self, rows, columns, labels):
+            return metrics.Hamming(packed=True).source(rows, columns, labels)
+
+    assert pairwise(np.uint8([[15]]), np.uint8([[3]]), Borrower()) == 0.25
+
+
+@pytest.mark.parametrize(
+    ("metric", "X", "cause"),
+    [
+        (metrics.Hausdorff(directed="no"), [[[0, 0], [3, 4]]], "directed"),
+        (metrics.Mahalanobis(squared="no"), np.eye(3), "squared"),
+        (metrics.Jaccard(packed=True), [{1}, {2}], "packing"),
+        (metrics.Pieces(n_jobs=0), np.eye(30), "n_jobs"),
+        (metrics.Minkowski(0.1, [1, 1e4]), np.eye(2, dtype="f4"), "range of float32"),
+        (metrics.Minkowski(1, {"a": 1, "b": 2}), np.eye(2), "the columns have none"),
+    ],
+)
+def test_a_senseless_parameter_is_named(metric, X, cause):
+    with pytest.raises((ValueError, TypeError), match=cause):
+        pairwise(X, metric=metric)

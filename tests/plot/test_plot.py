@@ -18,6 +18,7 @@ from sklearn.preprocessing import FunctionTransformer, StandardScaler
 
 from dbcfast import DissimilarityClassifier, DissimilaritySpace, pairwise
 from dbcfast.evaluation import PrototypeCurve
+from dbcfast.metrics import Combined
 from dbcfast.plot import (
     DissimilarityMatrixDisplay,
     ExplanationDisplay,
@@ -181,3 +182,9 @@ def test_shortened_names_stay_distinct():
     brief = shortened(names, 20)
     assert (brief[0], len(set(brief))) == ("short", len(names))
     assert max(map(len, brief)) <= 23
+
+
+def test_a_part_under_class_mahalanobis_is_drawn(rng):
+    X, y = rng.normal(size=(60, 3)), np.arange(60) % 2
+    model = DissimilarityClassifier(Combined([("a", "mahalanobis", [0, 1]), ("b", "euclidean", [2])])).fit(X, y)
+    assert PrototypeDisplay.from_estimator(model, X, y).points.shape == (60, 2)

@@ -16,6 +16,7 @@ from sklearn import config_context
 from sklearn.base import clone
 from sklearn.model_selection import cross_val_score
 from sklearn.neighbors import KNeighborsClassifier, NearestCentroid
+from sklearn.utils import get_tags
 
 from dbcfast import DissimilarityClassifier, DissimilaritySpace, pairwise, prototypes
 from dbcfast.metrics import Mahalanobis
@@ -369,3 +370,22 @@ def test_sparse_rows_give_the_same_choice_unless_the_scheme_moves_them(selector)
             fresh(selector).fit(sparse.csr_array(X), y)
     else:
         assert_allclose(fresh(selector).fit(sparse.csr_array(X), y).prototypes_.toarray(), dense.prototypes_)
+
+
+def test_greedy_fills_the_count_of_a_small_class(rng):
+    greedy = prototypes.Greedy(per_class=80, n_candidates=200).fit(rng.normal(size=(1000, 3)), np.arange(1000) < 100)
+    assert np.bincount(greedy.prototype_labels_).tolist() == [80, 80]
+
+
+def test_sparse_prototypes_may_be_given(rng):
+    X = sparse.csr_array(rng.poisson(0.5, (40, 9)))
+    space = DissimilaritySpace("cosine", prototypes.Given(X[:5])).fit(X)
+    assert space.transform(X).shape[1] == len(space.get_feature_names_out()) == 5
+
+
+@pytest.mark.parametrize("name", ["PNN", "LVQ3", "HYB", "Bootstrap"])
+def test_a_scheme_that_refuses_sparse_rows_says_so_in_its_tags(name):
+    selector = getattr(prototypes, name)()
+    assert not get_tags(selector).input_tags.sparse
+    with pytest.raises(TypeError, match="sparse"):
+        selector.fit(sparse.csr_array(np.eye(20)), np.arange(20) % 2)
