@@ -132,12 +132,17 @@ class VectorPolicy(Policy):
     """For a metric under which rows can be averaged: prototypes are k-means, and the classifier reads plain values."""
 
     def encoded(self, data: TrainingData) -> tuple[Encoder | None, TrainingData]:
+        return None, self._without_made_rows(data)
+
+    def _without_made_rows(
+        self, data: TrainingData, columns: Array | None = None, n_indicators: int = 0
+    ) -> TrainingData:
         if not (self._judges_itself and self.chooses_prototypes):
-            return None, data
-        made = Interpolations.of(data)
+            return data
+        made = Interpolations.of(data, columns, n_indicators)
         if made.are_untold and is_auto(self.prototypes):
             self.prototypes = _FOR_A_SMOOTH_CLASS * len(data.class_counts)
-        return None, made.dropped_from(data)
+        return made.dropped_from(data)
 
     def _default_count(self, data: TrainingData) -> int:
         return VECTORS

@@ -4,6 +4,8 @@ import numbers
 from functools import partial
 from typing import Any
 
+import numpy as np
+
 from .._base import Array
 from .._base.progress import stage
 from .._data.encoder import Encoder
@@ -30,6 +32,8 @@ from .table_views import Design, design
 _MORE_FOR_EFFECTS = 20
 # With fewer rows, moved prototypes would learn single labels, and mislead leave-one-out.
 _ROWS_FOR_A_MOVED_PROTOTYPE = 2.5
+# A category with more levels and words than this is free text.
+_MOST_TERMS = 300
 
 
 class TablePolicy(VectorPolicy):
@@ -44,8 +48,9 @@ class TablePolicy(VectorPolicy):
             size = _MORE_FOR_EFFECTS * (size if encoder.coder.dense is None else sample_size(None))
             encoder = data.sample(size).apply(_learn_encoder)
         self.sources = encoder.sources
+        columns = _interpolable(encoder, data.n_features)
         data = data.converted(partial(encoder, training=True), len(self.sources), EUCLIDEAN)
-        return encoder.for_new_rows(), super().encoded(data)[1]
+        return encoder.for_new_rows(), self._without_made_rows(data, columns, len(encoder.matches))
 
     def fit(self, data: TrainingData) -> Ensemble:
         budget = int(self.prototypes) if isinstance(self.prototypes, numbers.Integral) else None
@@ -78,6 +83,16 @@ class TablePolicy(VectorPolicy):
 def _learn_encoder(sample: TrainingSet) -> Encoder:
     assert isinstance(sample.collection, Table)
     return learn_encoder(sample.collection, sample.targets, partial(learn_column_view, settings=sample))
+
+
+def _interpolable(encoder: Encoder, n_columns: int | None) -> Array | None:
+    """The features without the effects of categories, which differ by fold even where a level was copied.
+
+    None means all. No oversampler makes free text or series, so their scores may stay to show that rows are real.
+    """
+    coder, columns = encoder.coder, np.flatnonzero(encoder.picks < (n_columns or 0))
+    has_objects = coder.models or any(len(category.terms) > _MOST_TERMS for category in coder.categories)
+    return None if has_objects or coder.dense is not None or len(columns) in (0, len(encoder.picks)) else columns
 
 
 def _on_study(sample: TrainingSet, learn: Any, class_counts: Array, class_weights: Array | None) -> Any:

@@ -140,7 +140,7 @@ class DissimilarityClassifier(ClassifierMixin, PrototypeEstimator):
             prototypes = self._first_view().prototypes
             is_tiny = is_auto(self.prototypes) and prototypes.indices is not None and len(prototypes) > len(data) / 2
             if is_stream or is_tiny:
-                self.stream_ = Stream.after(given.collection, given.targets, is_tiny)
+                self.stream_ = Stream.after(given.collection, given.targets, is_tiny or len(data) < len(given))
         return self
 
     def _examples(self, given: TrainingData, encoded: TrainingData, X: Any) -> Examples:

@@ -25,7 +25,8 @@ class Stream(Record):
     batches: list[dict[str, Any]]
     targets: Targets
     n_learned: int
-    # Whether the model's prototypes are all its objects. Later ones then do little good until they are prototypes too.
+    # Whether later objects do little good until the model is learned again: its prototypes are all its objects, or it
+    # left out made rows.
     is_tiny: bool = False
 
     @classmethod

@@ -14,12 +14,12 @@ from .._base import Array
 from .._data.sparse import folded
 from .data import TrainingData, sample_size
 from .lines import FEWEST_ENDS, exact_ends, rounded_ends, shows_rounded_lines
-from .oversampling import as_round_as, before_appended, is_lumpy, is_patchy, units_of
+from .oversampling import as_round_as, before_appended, is_lumpy, is_patchy, one_hot_groups, units_of, with_every_level
 from .training_set import TrainingSet
 
 _MOST_CELLS, _FOLDED_WIDTH = 16_000_000, 256
-# Oversampling makes a class about as large as the largest.
-_ABOUT_AS_LARGE, _MOST_PEERS = 0.9, 3
+# Oversampling mostly makes a class about as large as the largest, and seldom leaves it under this share of that.
+_ABOUT_AS_LARGE, _SIZABLE, _MOST_PEERS = 0.9, 0.25, 3
 _MOSTLY_DISTINCT = 0.9
 # Rounded lines are sought in so many cells of a class, within these numbers of columns.
 _GRADED_CELLS, _GRADED_COLUMNS = 500_000, (8, 64)
@@ -36,9 +36,10 @@ class Interpolations:
     are_untold: bool
 
     @classmethod
-    def of(cls, data: TrainingData) -> "Interpolations":
+    def of(cls, data: TrainingData, columns: Array | None = None, n_indicators: int = 0) -> "Interpolations":
+        """By default all `columns` are looked at. The last few may be indicators of levels, made by the encoder."""
         size = max(sample_size(data.n_features), _MOST_CELLS // (data.n_features or 1))
-        return data.sample(size).apply(_found_in)
+        return data.sample(size).apply(partial(_found_in, columns=columns, n_indicators=n_indicators))
 
     def dropped_from(self, data: TrainingData) -> TrainingData:
         """The other rows of each class, with the weight of all."""
@@ -49,17 +50,19 @@ def _is_kept(positions: Array, labels: Array, ends: dict[int, Array]) -> Array:
     return ~np.isin(labels, list(ends)) | np.isin(positions, np.concatenate(list(ends.values())))
 
 
-def _found_in(data: TrainingSet) -> Interpolations:
+def _found_in(data: TrainingSet, columns: Array | None, n_indicators: int) -> Interpolations:
     X = folded(data.objects, _FOLDED_WIDTH) if sparse.issparse(data.objects) else data.objects
+    X = X if columns is None else X[:, columns]
     classes = {
-        int(data.labels[members[0]]): _Class(X, members, data.n_jobs)
+        int(data.labels[members[0]]): _Class(X, members, n_indicators, data.n_jobs)
         for members in data.members()
         if len(members) > max(len(data) / 50, 4 * FEWEST_ENDS)
     }
     large = [own for own in classes.values() if len(own.members) >= _ABOUT_AS_LARGE * data.class_counts.max()]
     found = Interpolations({}, are_untold=False)
     for label, own in classes.items():
-        peers = [other for other in large if other is not own and own in large]
+        is_sizable = len(own.members) >= _SIZABLE * data.class_counts.max()
+        peers = [other for other in large if other is not own and is_sizable]
         is_end = own.ends(data.class_counts, peers)
         if is_end is not None:
             found.ends[label] = data.rows_in_whole(own.members[is_end])
@@ -71,31 +74,34 @@ def _found_in(data: TrainingSet) -> Interpolations:
 class _Class:
     X: Array
     members: Array
+    n_indicators: int
     n_jobs: int | None
 
     def cells(self, columns: Array) -> Array:
         return self.X[np.ix_(self.members, columns)]
 
     def ends(self, sizes: Array, peers: list[Self]) -> Array | None:
-        """By the first sign that shows. `peers` are the other classes that oversampling might have matched in size."""
+        """By the first sign that shows. `peers` are the largest of the other classes."""
         is_end = before_appended(self.X, self.members, sizes)
         # Columns of whole numbers may have been rounded back, or copied from one end.
         continuous = np.flatnonzero(self._units < 1)
-        if is_end is None and peers and len(continuous):
+        if is_end is None and self._matches(peers) and len(continuous):
             others = [peer.cells(continuous) for peer in peers[:_MOST_PEERS]]
             is_end = as_round_as(self.X[self.members], continuous, others)
         if is_end is None and np.sum(self._units == 0) > 1:
             is_end = exact_ends(self.cells(continuous), self._some[:, continuous].astype(np.float64), self.n_jobs)
         if is_end is None and self._alone_shows_lines(peers):
             is_end = rounded_ends(self._graded_cells(), self._units[self._graded], self.n_jobs)
+        if is_end is None and self._matches(peers):
+            is_end = with_every_level(self.X, self.members, max((peer.groups for peer in peers[:_MOST_PEERS]), key=len))
         return is_end
 
     def is_clumped(self, peers: list[Self]) -> bool:
         """With few columns or coarse ones, made rows show only as a crowd."""
-        if self._alone_shows_lines(peers):
+        if self._matches(peers) and self._alone_shows_lines(peers):
             return True
         continuous = np.flatnonzero(self._units < 1)
-        if not peers or len(continuous) != 1:
+        if not self._matches(peers) or len(continuous) != 1:
             return False
         j, values = int(continuous[0]), self.cells(continuous)[:, 0]
         # Real values in lumps are rounded, or recur.
@@ -104,9 +110,17 @@ class _Class:
         others = [self.X[peer.members] for peer in peers[:_MOST_PEERS]]
         return is_lumpy(values, [some[:, j] for some in others]) or is_patchy(self.X[self.members], others, j)
 
+    def _matches(self, peers: list[Self]) -> bool:
+        """The weaker signs count only for a class as large as its peers."""
+        return bool(peers) and len(self.members) >= _ABOUT_AS_LARGE * max(len(peer.members) for peer in peers)
+
     def _alone_shows_lines(self, peers: list[Self]) -> bool:
         """Where every class has rows on lines, as in a log of slow changes, they are real."""
         return bool(peers) and self._shows_lines and not all(peer._shows_lines for peer in peers)
+
+    @cached_property
+    def groups(self) -> list[slice]:
+        return one_hot_groups(self._some[:, : self.X.shape[1] - self.n_indicators])
 
     @cached_property
     def _some(self) -> Array:

@@ -1,6 +1,6 @@
 """Signs of an oversampled class, for where the lines between its rows tell nothing, as with one continuous column.
 
-Made rows give themselves away by their place at the end, by their extra decimals, or by lying in lumps.
+Made rows give themselves away by their place at the end, by their extra decimals, by lost levels, or in lumps.
 """
 
 import numpy as np
@@ -13,6 +13,7 @@ _FEWEST_REAL, _FEWEST_MADE, _FEWEST_KEPT = 10, 30, 50
 _MOST_DECIMALS, _FEWEST_REPEATS = 4, 5
 # A split after oversampling may have taken the outermost real rows away.
 _FEW_OUTSIDE = 0.1
+_OFTEN_LOST = 0.03
 # Independent values have a lumpiness and a patchiness near 1. Only a fine window tells: a wide one sees real modes.
 _SMOOTH, _LUMPY, _PATCHY = 2.0, 2.8, 4.0
 _WINDOWS, _WIDEST_WINDOW = 45, 30
@@ -74,6 +75,28 @@ def as_round_as(own: Array, columns: Array, others: list[Array]) -> Array | None
     step = max(1.0, len(rows) / max(len(firsts), _FEWEST_KEPT))
     spaced = order[np.arange(step / 2, len(rows), step).astype(np.intp)]
     return np.isin(np.arange(len(own)), rows[np.append(firsts, spaced)])
+
+
+def with_every_level(X: Array, members: Array, groups: list[slice]) -> Array | None:
+    """The rows that have a level in each one-hot group, if many do not. A cast loses it between ends that differ."""
+    if len(groups) < 2:
+        return None
+    is_lost = np.column_stack([~X[members, group].any(axis=1) for group in groups])
+    n_lost = is_lost.sum(axis=1)
+    # Fields that one class leaves empty are mostly empty together.
+    is_made = np.sum(is_lost[n_lost == 1].sum(axis=0) > _OFTEN_LOST * len(members)) > 1
+    return n_lost == 0 if is_made and np.sum(n_lost == 0) >= _FEWEST_REAL else None
+
+
+def one_hot_groups(rows: Array) -> list[slice]:
+    """Runs of columns of which just one is set in every row."""
+    n, are_flags = len(rows), ((rows == 0) | (rows == 1)).all(axis=0)
+    counts = np.count_nonzero(rows, axis=0)
+    totals = np.append(0, np.where(are_flags & (counts < n), counts, n + 1).cumsum())
+    starts = np.unique(totals, return_index=True)[1]
+    stops = np.searchsorted(totals, totals[starts] + n, side="right") - 1
+    runs = [slice(a, b) for a, b in zip(starts, stops, strict=True) if totals[b] - totals[a] == n]
+    return [run for run in runs if rows[:, run].any(axis=1).all()]
 
 
 def is_lumpy(values: Array, others: list[Array]) -> bool:

@@ -144,6 +144,38 @@ def test_a_log_of_slow_changes_is_kept_whole(rng):
     assert n_trusted(X, y) == 1000
 
 
+def with_categories(rng, n, share, n_levels):
+    X, y = blobs(rng, n, share=share)
+    X = pd.DataFrame((3 * X[:, :2]).round().astype(int), columns=["a", "b"])
+    return X.assign(**{name: rng.integers(n_levels, size=n).astype(str) for name in "cde"}), y
+
+
+def test_smote_that_loses_the_levels_of_one_hot_columns(rng):
+    (X, y), (new, labels) = (with_categories(rng, 2000, share, 5) for share in (0.05, 0.5))
+    X, new = (pd.get_dummies(frame, dtype=int) for frame in (X, new))
+    models = [model.fit(*oversampled("SMOTE", X, y)) for model in (DissimilarityClassifier(), LogisticRegression())]
+    ours, linear = (log_loss(labels, model.predict_proba(new)) for model in models)
+    assert ours < linear
+
+
+def test_fields_that_one_class_leaves_empty_are_kept(rng):
+    X, y = with_categories(rng, 1000, 0.5, 3)
+    X.loc[(y == 1) & (rng.random(1000) < 0.5), ["c", "d"]] = None
+    assert n_trusted(pd.get_dummies(X, dtype=int).to_numpy(), y) == 1000
+
+
+def test_smotenc_beside_categories_of_many_levels(rng):
+    (X, y), (new, labels) = (with_categories(rng, 1500, share, 12) for share in (0.07, 0.5))
+    X, y = pytest.importorskip("imblearn.over_sampling").SMOTENC(list("cde"), random_state=0).fit_resample(X, y)
+    assert log_loss(labels, DissimilarityClassifier().fit(X, y).predict_proba(new)) < 0.55
+
+
+def test_smote_to_half_the_largest_size(rng):
+    X, y = blobs(rng, 1500, share=0.05)
+    smote = pytest.importorskip("imblearn.over_sampling").SMOTE(sampling_strategy=0.5, random_state=0)
+    assert 1495 <= n_trusted(*smote.fit_resample((100 * X).astype(int), y)) <= 1520
+
+
 def test_smote_between_whole_numbers_that_are_held_as_floats(rng):
     (X, y), (new, labels) = (coarse(rng, 3000, share, 3, 0) for share in (0.05, 0.5))
     model = DissimilarityClassifier().fit(*oversampled("SMOTE", X.astype(float), y))

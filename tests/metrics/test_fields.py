@@ -183,7 +183,7 @@ def test_weights_with_names_are_matched_by_them(name):
     frame = pd.DataFrame({"a": [0, 1.0, 1], "b": [1, 1, 0.0]})
     for w in ({"b": 1, "a": 3}, pd.Series({"b": 1, "a": 3})):
         assert_array_equal(pairwise(frame, metric=name, w=w), pairwise(frame, metric=name, w=[3, 1]))
-    with pytest.raises(ValueError, match="w has .*names"):
+    with pytest.raises(ValueError, match=r"w has .*names"):
         pairwise(frame.to_numpy(), metric=name, w=w)
 
 
