@@ -17,6 +17,8 @@ from dbcfast import distance as ours
 
 NAMES = list(ours._SHORT_NAMES)
 each_metric = pytest.mark.parametrize("metric", NAMES)
+# On Windows, SciPy's own functions read past the end of an array of long doubles, which are only doubles there.
+TYPES = "?BiefdF" + "g" * (np.dtype("g").itemsize > 8)
 
 
 def outcome(function, *arguments, **keywords):
@@ -41,7 +43,7 @@ def assert_alike(X, Y, metric, **keywords):
 
 
 @each_metric
-@given(st.integers(0, 2**16), st.sampled_from([1, 3, 17, 70, 300]), st.sampled_from("?BiefdFg"), st.booleans())
+@given(st.integers(0, 2**16), st.sampled_from([1, 3, 17, 70, 300]), st.sampled_from(TYPES), st.booleans())
 def test_values_and_types(metric, seed, d, dtype, weighted):
     rng = np.random.default_rng(seed)
     d = min(d, 3) if metric == "mahalanobis" else d
