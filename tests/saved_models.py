@@ -39,6 +39,9 @@ def data(kind):
     if kind == "counts":
         X, y, _ = problem("vectors")
         return X[:, :2].clip(0) / 5, y
+    if kind == "places":
+        X, y = data("counts")
+        return pd.DataFrame(X, columns=["longitude", "latitude"]), y
     if kind in ("channels", "series in a table"):
         X, y, _ = problem("series")
         if kind == "channels":
@@ -111,6 +114,7 @@ def unfitted():
     models |= {
         "examples": (DissimilarityClassifier(), "raw table"),
         "examples of series": (DissimilarityClassifier("series", 20), "channels"),
+        "longitude first": (DissimilaritySpace("haversine", KCentres(3)), "places"),
         "compact": (DissimilarityClassifier(), "raw table"),
     }
     for name in SCHEMES:

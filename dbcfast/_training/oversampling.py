@@ -13,7 +13,7 @@ _FEWEST_REAL, _FEWEST_MADE, _FEWEST_KEPT = 10, 30, 50
 _MOST_DECIMALS, _FEWEST_REPEATS = 4, 5
 # A split after oversampling may have taken the outermost real rows away.
 _FEW_OUTSIDE = 0.1
-_OFTEN_LOST = 0.03
+_OFTEN_LOST, _MOST_TERMS = 0.03, 200
 # Independent values have a lumpiness and a patchiness near 1. Only a fine window tells: a wide one sees real modes.
 _SMOOTH, _LUMPY, _PATCHY = 2.0, 2.8, 4.0
 _WINDOWS, _WIDEST_WINDOW = 45, 30
@@ -116,7 +116,7 @@ def _patchiness(rows: Array, column: int) -> float:
     ranks, codes = np.linspace(0, 1, len(distinct)), np.delete(rows[distinct], column, axis=1)
     firsts, kinds = number_by_first(fingerprints(codes))
     counts, n_terms = np.bincount(kinds), 1 + 2 * codes.shape[1]
-    if len(ranks) - len(counts) < _FEWEST_REPEATS or len(counts) <= n_terms:
+    if len(ranks) - len(counts) < _FEWEST_REPEATS or not n_terms < min(len(counts), _MOST_TERMS):
         return np.nan
     means, levels = np.bincount(kinds, ranks) / counts, stats.rankdata(codes[firsts], "dense", axis=0)
     terms = np.column_stack([np.ones(len(counts)), levels, levels**2]) * np.sqrt(counts)[:, None]
