@@ -15,9 +15,14 @@ class Pool:
         self._idle = threading.Semaphore(0)
 
     def submit(self, task: Callable[[], None]) -> Future[None]:
+        """The task is cancelled if no thread can be had: Python 3.12.1 starts none after the main one has ended."""
         future: Future[None] = Future()
         if not self._idle.acquire(blocking=False):
-            threading.Thread(target=self._work, name="dbcfast", daemon=True).start()
+            try:
+                threading.Thread(target=self._work, name="dbcfast", daemon=True).start()
+            except RuntimeError:
+                future.cancel()
+                return future
         self._tasks.put((future, task))
         return future
 
@@ -36,3 +41,9 @@ class Pool:
         self._idle.release()
         if is_wanted:
             future.set_result(None) if error is None else future.set_exception(error)
+
+
+def withdraw(future: Future[None]) -> None:
+    """Cancel a task, or wait for it if it has begun."""
+    if not future.cancel():
+        future.result()

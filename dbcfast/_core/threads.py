@@ -15,7 +15,7 @@ from typing import Any, TypeVar
 import joblib
 from threadpoolctl import ThreadpoolController
 
-from .pool import Pool
+from .pool import Pool, withdraw
 
 Result = TypeVar("Result")
 
@@ -97,7 +97,7 @@ def _hold_blas() -> Callable[[], None]:
 
     def lift() -> None:
         released.set()
-        holder.result()
+        withdraw(holder)
 
     holder = _pool.submit(hold)
     holder.add_done_callback(lambda _: held.set())
@@ -163,8 +163,7 @@ def run_all(task: Callable[..., Result], arguments: Sequence[tuple[Any, ...]], n
     # Tasks point into the caller's memory, so even an interrupt must wait for them to end.
     while helpers:
         try:
-            if not helpers[-1].cancel():
-                helpers[-1].result()
+            withdraw(helpers[-1])
             helpers.pop()
         except BaseException as error:
             errors.append(error)

@@ -18,6 +18,7 @@ from problems import KINDS, problem
 import dbcfast
 from dbcfast import DissimilarityClassifier, pairwise
 from dbcfast._core import SIMD_LEVEL, supported_levels, threads
+from dbcfast._core.pool import Pool
 from dbcfast.metrics import Minkowski
 
 TESTS = Path(__file__).parents[1]
@@ -200,6 +201,22 @@ def test_a_thread_may_outlive_the_main_one():
         threading.Thread(target=work).start()
         """
     assert run(script).strip() == "(2000, 2000) [False  True]"
+
+
+def test_the_caller_works_alone_where_no_thread_can_start(monkeypatch):
+    def refuse(_):
+        raise RuntimeError("can't start new thread")
+
+    X = np.random.default_rng(0).random((2000, 30))
+
+    def results():
+        model = DissimilarityClassifier(n_jobs=2).fit(X[:99], X[:99, 0] > 0.5)
+        return np.hstack([pairwise(X, n_jobs=2), model.predict_proba(X)])
+
+    expected = results()
+    monkeypatch.setattr(threads, "_pool", Pool())
+    monkeypatch.setattr("threading.Thread.start", refuse)
+    assert_array_equal(results(), expected)
 
 
 def test_exit_does_not_wait_for_a_daemon_threads_call():
