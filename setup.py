@@ -30,7 +30,7 @@ SANITIZERS = CHECKS if os.getenv("DBCFAST_SANITIZE") else []
 
 def extension(source: Path) -> Extension:
     flags = FLAGS + LEVEL_FLAGS.get(source.stem, [])
-    macros = [("Py_LIMITED_API", "0x030B0000"), ("NPY_NO_DEPRECATED_API", "NPY_1_7_API_VERSION")]
+    macros = [("Py_LIMITED_API", "0x030E0000"), ("NPY_NO_DEPRECATED_API", "NPY_1_7_API_VERSION")]
     if source.stem.startswith("kernels_"):
         # Constant arguments shape the tiles, and only inlining turns them into registers.
         macros.append(("CYTHON_INLINE", "inline __attribute__((always_inline))"))
@@ -86,5 +86,5 @@ setup(
         },
     ),
     cmdclass={"build_ext": BuildCore},
-    options={"bdist_wheel": {"py_limited_api": "cp311"}},
+    options={"bdist_wheel": {"py_limited_api": "cp314"}},
 )

@@ -32,7 +32,7 @@ def table(header, rows, aligned=True):
     cells = [[str(cell) for cell in row] for row in [header, *rows]]
     widths = [max(map(len, column)) if aligned else 3 for column in zip(*cells, strict=True)]
     cells.insert(1, ["-" * width for width in widths])
-    return "\n".join("| " + " | ".join(map(str.ljust, row, widths)) + " |" for row in cells)
+    return "\n".join("| " + " | ".join(map(str.ljust, row, widths, strict=True)) + " |" for row in cells)
 
 
 def duration(seconds):

@@ -111,7 +111,7 @@ def _source(sides: tuple[Array, ...], metric: Any, keywords: dict[str, Any]) -> 
     bind = isinstance(metric, str) and (_BINDERS.get(metric) or _BINDERS.get(metric.lower()))
     try:
         return bind(sides, keywords) if bind else None
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         return None
 
 

@@ -187,7 +187,7 @@ def _plain_classifier(X: Any) -> DissimilarityClassifier:
     metric = metric_for("auto", X)
     try:
         as_metric(metric)._read_training(X)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         return DissimilarityClassifier()
     return DissimilarityClassifier(metric)
 

@@ -175,7 +175,7 @@ class NearestNeighbors(ClassNamePrefixFeaturesOutMixin, TransformerMixin, _Neigh
         """
         values, columns, starts = self._within(X, radius, sort_results)
         edges = starts.tolist()
-        spans = list(map(slice, edges[:-1], edges[1:]))
+        spans = list(map(slice, edges[:-1], edges[1:], strict=True))
         rows = object_array([columns[span] for span in spans])
         return (object_array([values[span] for span in spans]), rows) if return_distance else rows
 

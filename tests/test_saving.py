@@ -6,7 +6,6 @@ import pickle
 import pickletools
 
 import joblib
-import numpy as np
 import pytest
 import saved_models
 import skops.io
@@ -127,8 +126,6 @@ def test_every_format_is_stored_in_every_way():
 
 @pytest.mark.parametrize("path", sorted(saved_models.FOLDER.glob("*/*")), ids=lambda path: "/".join(path.parts[-2:]))
 def test_stored_models_load_whole_and_give_the_same_results(path):
-    if path.suffix == ".joblib" and np.__version__ < "2":
-        pytest.skip("NumPy 1 cannot read the arrays that joblib writes under NumPy 2")
     for name, (model, kind, expected, *readings) in LOADERS[path.suffix](path).items():
         # The instruction sets round float32 differently, and the ranked view is always measured in it.
         is_single = kind in ("float32", "raw table", "sparse", "channels", "series in a table") or name == "pieces"

@@ -16,5 +16,8 @@ jobs:
       - uses: actions/checkout@v4
       - uses: actions/setup-python@v5
         with:
-          python-version: "3.11"
+          # The last one is the default.
+          python-version: |
+            3.15
+            3.14
       - run: .ci/${{ matrix.script }}

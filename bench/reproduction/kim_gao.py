@@ -72,5 +72,5 @@ def grid(name: str, X: Any, y: Any, seeds: int) -> str:
     return titled(
         f"Accuracy in %, ours on {name} (the paper's on UMIST)",
         ["Reduction", *CLASSIFIERS],
-        [[row, *map(beside, cells, UMIST[row])] for row, cells in zip(UMIST, scores, strict=True)],
+        [[row, *map(beside, cells, UMIST[row], strict=True)] for row, cells in zip(UMIST, scores, strict=True)],
     )

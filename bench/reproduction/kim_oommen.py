@@ -65,11 +65,13 @@ def tables(sets: Sets, seeds: int) -> Iterator[str]:
         ]
         for name, data in sets.items()
     }
-    accuracy = [[name, *map(beside, (r["accuracy"] for r in row), ACCURACY[name])] for name, row in cells.items()]
+    accuracy = [
+        [name, *map(beside, (r["accuracy"] for r in row), ACCURACY[name], strict=True)] for name, row in cells.items()
+    ]
     if "Adult4" in cells:
         accuracy.append(["Adult4, balanced", *(beside(r["balanced"]) for r in cells["Adult4"])])
     yield titled("Accuracy in %, ours (the paper's)", ["Set", *SELECTORS], accuracy)
-    kept = [[name, *map(beside, (r["kept"] for r in row[4:]), KEPT[name])] for name, row in cells.items()]
+    kept = [[name, *map(beside, (r["kept"] for r in row[4:]), KEPT[name], strict=True)] for name, row in cells.items()]
     yield titled("Prototypes kept, ours (the paper's)", ["Set", *REDUCTION_SCHEMES], kept)
 
 

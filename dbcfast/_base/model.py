@@ -4,7 +4,7 @@ import copy
 import dataclasses
 import functools
 from collections.abc import Callable
-from typing import Any, ClassVar, Self, TypeVar, cast
+from typing import Any, ClassVar, Self, cast
 
 from sklearn.base import BaseEstimator
 
@@ -14,8 +14,7 @@ from .progress import progress_bar
 # Raise this when fitted attributes change, and migrate the older forms in `Model._migrate`.
 FORMAT_VERSION = 2
 
-Fit = TypeVar("Fit", bound=Callable[..., Any])
-State = dict[str, Any]
+type State = dict[str, Any]
 
 
 def _check_format(version: int) -> None:
@@ -26,7 +25,7 @@ def _check_format(version: int) -> None:
         )
 
 
-def new_model(cls: type["Model"], version: int) -> "Model":
+def new_model(cls: type[Model], version: int) -> Model:
     """Pickles name this function. It runs before their contents, which may need classes of a newer version."""
     _check_format(version)
     return cls.__new__(cls)
@@ -92,7 +91,7 @@ class Model(SharesCompiled):
         return state
 
 
-def atomic_fit(fit: Fit) -> Fit:
+def atomic_fit[Fit: Callable[..., Any]](fit: Fit) -> Fit:
     """Make `fit` start from a clean slate, and put the estimator back as it was if it fails or is interrupted.
 
     Under `verbose`, the whole of it has one progress bar.

@@ -10,9 +10,7 @@ import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Any, TypeVar
-
-Step = TypeVar("Step")
+from typing import Any
 
 # The names of briefer stages would only flicker.
 _LEAST_NAMED = 0.02
@@ -101,12 +99,14 @@ def counter(n_steps: int) -> Callable[..., None]:
     return lambda *_: reach(next(steps) / n_steps)
 
 
-def progress(steps: Iterable[Step], description: str = "", costs: Sequence[float] | None = None) -> Iterable[Step]:
+def progress[Step](
+    steps: Iterable[Step], description: str = "", costs: Sequence[float] | None = None
+) -> Iterable[Step]:
     """The steps, which share the rest of the present stage equally, or by their costs."""
     return steps if _current.bar is None else _in_stages(list(steps), description, costs)
 
 
-def _in_stages(steps: list[Step], description: str, costs: Sequence[float] | None) -> Iterator[Step]:
+def _in_stages[Step](steps: list[Step], description: str, costs: Sequence[float] | None) -> Iterator[Step]:
     costs = [1] * len(steps) if costs is None else costs
     left = sum(costs)
     with stage(1, description):

@@ -15,7 +15,7 @@ class Pool:
         self._idle = threading.Semaphore(0)
 
     def submit(self, task: Callable[[], None]) -> Future[None]:
-        """The task is cancelled if no thread can be had: Python 3.12.1 starts none after the main one has ended."""
+        """The task is cancelled if no thread can be had, as at the system's limit or while Python shuts down."""
         future: Future[None] = Future()
         if not self._idle.acquire(blocking=False):
             try:

@@ -10,14 +10,12 @@ import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import CancelledError
-from typing import Any, TypeVar
+from typing import Any
 
 import joblib
 from threadpoolctl import ThreadpoolController
 
 from .pool import Pool, withdraw
-
-Result = TypeVar("Result")
 
 _pool: Pool
 _blas_lock: threading.Lock
@@ -134,7 +132,7 @@ def raise_if_cancelled() -> None:
         raise CancelledError
 
 
-def run_all(task: Callable[..., Result], arguments: Sequence[tuple[Any, ...]], n_threads: int) -> list[Result]:
+def run_all[Result](task: Callable[..., Result], arguments: Sequence[tuple[Any, ...]], n_threads: int) -> list[Result]:
     """Return `[task(*a) for a in arguments]`, computed on this thread and up to `n_threads - 1` others."""
     results: list[Any] = [None] * len(arguments)
     waiting = iter(range(len(arguments)))

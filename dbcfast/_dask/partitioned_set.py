@@ -21,7 +21,7 @@ from .._data.sampling import draw, sample_sizes
 from .._data.sequences import Sequences
 from .._data.targets import TargetReader, Targets, ratios
 from .._training.batches import LocalBatches, Summarise
-from .._training.data import Result, sample_size
+from .._training.data import sample_size
 from .._training.training_set import TrainingSet
 from .._training.view import Prototypes, View
 from ..metrics import Metric, MetricLike
@@ -49,7 +49,7 @@ class PartitionedSet:
     random: np.random.RandomState
     n_jobs: int
     # The usual sample, which is kept on a worker since several steps need it.
-    kept: "PartitionedSet | None" = None
+    kept: PartitionedSet | None = None
 
     @classmethod
     @stage(0.15, "Reading")
@@ -106,7 +106,7 @@ class PartitionedSet:
     def in_model_order(self, prototypes: Prototypes) -> Prototypes:
         return prototypes
 
-    def sample(self, size: int) -> "PartitionedSet":
+    def sample(self, size: int) -> PartitionedSet:
         """It is drawn where the partitions are, and joined on one worker."""
         quotas = sample_sizes(size, self.class_counts)
         if self.kept is not None and len(self.kept) == quotas.sum():
@@ -132,7 +132,7 @@ class PartitionedSet:
         )
 
     @stage(0.3)
-    def apply(self, function: Callable[[TrainingSet], Result]) -> Result:
+    def apply[Result](self, function: Callable[[TrainingSet], Result]) -> Result:
         return self._task(function, delayed(Part.concat)(self.parts)).compute()
 
     @stage(0.5, "Choosing prototypes")
@@ -149,7 +149,7 @@ class PartitionedSet:
             whole((base, self.metric)), chosen, self.classes, self._seed(), self.n_jobs
         ).compute()
 
-    def batches(self, view: View) -> "PartitionBatches":
+    def batches(self, view: View) -> PartitionBatches:
         return PartitionBatches(
             self.parts, whole(view), len(view), self.classes, self.class_counts, self.class_totals, self.n_jobs
         )
@@ -198,7 +198,7 @@ class PartitionBatches:
         return sums[0].compute()
 
 
-def _run(task: tuple[Callable[[TrainingSet], Result], Metric], part: Part, seed: int, n_jobs: int) -> Result:
+def _run[Result](task: tuple[Callable[[TrainingSet], Result], Metric], part: Part, seed: int, n_jobs: int) -> Result:
     function, metric = task
     random = np.random.RandomState(seed)
     return function(TrainingSet(part.objects, part.targets, metric, random, n_jobs, positions=part.positions))

@@ -27,11 +27,11 @@ class Part:
     positions: Array
 
     @classmethod
-    def concat(cls, parts: list["Part"]) -> "Part":
+    def concat(cls, parts: list[Part]) -> Part:
         objects, targets = [part.objects for part in parts], [part.targets for part in parts]
         return cls(objects[0].concat(objects), Targets.concat(targets), np.concatenate([p.positions for p in parts]))
 
-    def take(self, rows: Array) -> "Part":
+    def take(self, rows: Array) -> Part:
         return Part(self.objects.take(rows), self.targets.take(rows), self.positions[rows])
 
 
@@ -58,7 +58,7 @@ def read_parts(
     filled = aligned(X, y, sample_weight, read_targets)
     classes, table = _census([part[1:] for part in filled], read_targets)
     counts, totals = table[..., 0].astype(np.int64), table[..., 1].sum(axis=0)
-    require_weight(counts.sum())
+    require_weight(int(counts.sum()))
     if is_frame(X) or not metric.has_features:
         metric = delayed(_reader)(whole(metric), filled[0][0]).compute()
     shared = whole(metric)

@@ -13,7 +13,7 @@ import numpy as np
 from .._base import Array
 
 # Bytes are a series.
-Cell = float | str | bytes
+type Cell = float | str | bytes
 # A gap is this word, so that it equals itself.
 GAP = ""
 _WORDS: dict[str, Cell] = dict.fromkeys(["?", "na", "n/a", "#n/a", "<na>", "nan", "nat", "none", "null"], GAP)

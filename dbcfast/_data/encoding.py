@@ -27,7 +27,7 @@ _NARROW, _SPARSE_ALPHA = 512, 1.0
 
 
 # From a table, its targets and folds, and one of its columns as a category, to a model of that column if one pays.
-LearnModel = Callable[[Table, Targets, Array, Category], ColumnModel | None]
+type LearnModel = Callable[[Table, Targets, Array, Category], ColumnModel | None]
 
 
 def learn_encoder(table: Table, targets: Targets, learn_model: LearnModel) -> Encoder:

@@ -14,7 +14,7 @@ from .._base.model import Record
 from .frame import column_names, columns_of, is_dask_frame, is_frame, items_of, rows_of
 from .schema import check_features
 
-Check = Callable[[Any, str], Any]
+type Check = Callable[[Any, str], Any]
 
 
 def refuse_sparse_or_masked(X: Any, name: str) -> None:

@@ -15,7 +15,7 @@ from .frame import items_of
 from .sampling import members_by_class
 
 # Given how often each whole number occurs in y, whether they are classes.
-AreClasses = Callable[[Array], bool]
+type AreClasses = Callable[[Array], bool]
 
 
 @dataclass

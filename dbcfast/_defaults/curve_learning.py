@@ -32,7 +32,7 @@ class Lines:
     columns: Array
 
     @classmethod
-    def by_rank(cls, X: Array, bounds: Array, sources: Array, random: np.random.RandomState) -> "Lines":
+    def by_rank(cls, X: Array, bounds: Array, sources: Array, random: np.random.RandomState) -> Lines:
         """Scaled so that two rows are about 1 apart."""
         lines = [_rank_line(values) for values in np.sort(X.clip(*bounds).T)]
         n_knots = max(2, *(len(knots) for knots, _ in lines))

@@ -97,7 +97,7 @@ def _unscaled(scaling: LinearMap, places: Array) -> Array:
 
 
 @stage(0.15)
-def _start(study: Study, count: int) -> tuple[LinearMap, "_Rows", Prototypes, Array]:
+def _start(study: Study, count: int) -> tuple[LinearMap, _Rows, Prototypes, Array]:
     """The best scaling, the learners and some k-means under it, and each learner's error."""
     data, (scaling, *others) = study.of_leaders(study.learners), study.scalings
     present, labels = np.unique(data.labels, return_inverse=True)
@@ -116,7 +116,7 @@ def _start(study: Study, count: int) -> tuple[LinearMap, "_Rows", Prototypes, Ar
 
 
 def _best_descent(
-    study: Study, descent: Descent, rows: "_Rows", prototypes: Array, errors: Array
+    study: Study, descent: Descent, rows: _Rows, prototypes: Array, errors: Array
 ) -> tuple[Descent, list[Array]]:
     """The descent that gains most, and each fold's map under it. There are none if no descent clearly gains."""
     descents = [WEIGH, descent] if len(errors) < FEW_ROWS else [descent]
@@ -138,7 +138,7 @@ def _clear_gain(gains: Array, standard_errors: float) -> float:
     return mean if mean > standard_errors * gains.std() / np.sqrt(len(gains)) else 0.0
 
 
-def _try(descent: Descent, study: Study, rows: "_Rows", prototypes: Array, errors: Array) -> tuple[float, list[Array]]:
+def _try(descent: Descent, study: Study, rows: _Rows, prototypes: Array, errors: Array) -> tuple[float, list[Array]]:
     """The descent's clear gain on held-out rows, and the maps that it learned without them."""
     gains, transforms, folds = [], [], study.folds
     for fold in progress(study.judged_folds):
@@ -168,7 +168,7 @@ class _Rows:
     data: TrainingSet
 
     @classmethod
-    def of(cls, data: TrainingSet, linear_map: LinearMap) -> "_Rows":
+    def of(cls, data: TrainingSet, linear_map: LinearMap) -> _Rows:
         X = linear_map(data.vectors("metric='auto'"), data.n_jobs).astype(np.float32)
         return cls(replace(data, collection=Vectors(X)))
 
@@ -184,10 +184,10 @@ class _Rows:
     def one_hot(self) -> Array:
         return (self.data.labels[:, None] == np.arange(self.data.targets.n_classes)).astype(np.float32)
 
-    def subset(self, indices: Array) -> "_Rows":
+    def subset(self, indices: Array) -> _Rows:
         return replace(self, data=self.data.subset(indices))
 
-    def mapped(self, transform: Array) -> "_Rows":
+    def mapped(self, transform: Array) -> _Rows:
         return replace(self, data=replace(self.data, collection=Vectors(_apply(transform, self.X))))
 
     @stage(0.05)

@@ -81,7 +81,7 @@ class Study:
         # A class of one row can tell nothing about held-out rows.
         counts = np.bincount(self.data.labels[self.learners])
         counts = counts[counts > 1]
-        return len(counts) > 1 and counts.sum() >= FEWEST_ROWS and not np.isinf(self.scalings[0].scale).all()
+        return len(counts) > 1 and int(counts.sum()) >= FEWEST_ROWS and not np.isinf(self.scalings[0].scale).all()
 
     @property
     def has_repeats(self) -> bool:

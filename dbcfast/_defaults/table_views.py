@@ -124,7 +124,7 @@ class _Fused(NamedTuple):
     chances: Array
 
     @classmethod
-    def of(cls, inputs: dict[int, list[Array]], cases: Targets) -> "_Fused":
+    def of(cls, inputs: dict[int, list[Array]], cases: Targets) -> _Fused:
         fusion, losses = Fusion.learn(list(inputs.values()), cases)
         return cls(inputs, fusion, float(np.average(losses, weights=cases.weights)), np.exp(-losses))
 

@@ -69,7 +69,7 @@ class Votes(Record):
         step, labels = float(np.abs(heights).max()) / _MOST_STEPS or 1.0, data.labels.astype(np.int32)
         heights = np.rint(heights / step)
         votes = cls(metric, heights.astype(np.int16), labels, weights, len(study.offsets), step=step)
-        k = min(_VOTERS + min(np.bincount(groups.numbers).max(), _MOST_OWN), len(data))
+        k = min(_VOTERS + min(int(np.bincount(groups.numbers).max()), _MOST_OWN), len(data))
         gaps, nearest = votes._reference.against(heights[rows], data.n_jobs).nearest(k)
         of_group = (groups.numbers[nearest] == groups.numbers[rows, None]) * groups.left_out[nearest] / study.unit
         of_copy = (nearest == rows[:, None]) * (weights / groups.copies)[nearest]

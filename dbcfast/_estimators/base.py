@@ -22,7 +22,7 @@ from ..metrics import Gower, Metric, MetricLike
 from ..metrics._table import traits_of
 
 # compute(model, objects, n_jobs, out) returns a result for each object. It may write them to `out`, if that is given.
-Compute = Callable[[Any, Objects, int | None, Array | None], Array]
+type Compute = Callable[[Any, Objects, int | None, Array | None], Array]
 
 _ALWAYS_ONE_BATCH = 16
 _ROWS_PER_TASK = 2048

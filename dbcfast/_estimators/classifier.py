@@ -41,13 +41,13 @@ from .explanation import Explanation
 from .stream import Stream, warn_of_ignored
 
 
-def _classifier_has(method: str) -> Callable[["DissimilarityClassifier"], bool]:
+def _classifier_has(method: str) -> Callable[[DissimilarityClassifier], bool]:
     return lambda self: hasattr(
         self.classifier_ if "ensemble_" in vars(self) else classifier_for(self.classifier), method
     )
 
 
-def _can_stream(self: "DissimilarityClassifier") -> bool:
+def _can_stream(self: DissimilarityClassifier) -> bool:
     return trains_by_batches(classifier_for(self.classifier), self.reducer)
 
 

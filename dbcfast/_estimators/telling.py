@@ -21,7 +21,7 @@ class Reason(NamedTuple):
     column: int | None = None
 
 
-Table = list[list[str]]
+type Table = list[list[str]]
 
 
 def shown(value: Any, width: int = _CELL_WIDTH) -> str:
@@ -116,7 +116,7 @@ def as_text(why: Any) -> str:
         lines = [f"Object {i}: {heading(why, i)}"]
         for table in _tables(why, i):
             widths = [max(map(len, column)) for column in zip(*table, strict=True)]
-            lines += ["  " + "  ".join(map(str.ljust, row, widths)).rstrip() for row in table] + [""]
+            lines += ["  " + "  ".join(map(str.ljust, row, widths, strict=True)).rstrip() for row in table] + [""]
         paragraphs.append("\n".join(lines).rstrip())
     return "\n\n".join(paragraphs + _rest(why))
 

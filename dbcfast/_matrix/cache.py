@@ -1,7 +1,6 @@
 """Remember the cells of a costly metric while prototypes are chosen."""
 
 import threading
-from typing import TypeVar
 
 import numpy as np
 
@@ -11,10 +10,8 @@ from .._base.progress import reach
 from .._core import sources
 from .lazy import LazyMatrix
 
-Matrix = TypeVar("Matrix", bound=LazyMatrix)
 
-
-def cached(D: Matrix) -> Matrix:
+def cached[Matrix: LazyMatrix](D: Matrix) -> Matrix:
     """A square matrix that measures no cell twice, in as many columns as fit in `working_memory`."""
     source = sources.Callback(_Cache(D).measure, D.shape, D.source.cell_ns + 10, D.dtype)
     return type(D)(source, D.symmetric, D.n_jobs)

@@ -16,7 +16,7 @@ from .._data.sampling import draw
 from .._data.targets import Targets
 from .view import View
 
-Summarise = Callable[[Array, Targets], Any]
+type Summarise = Callable[[Array, Targets], Any]
 _LATER_BATCHES = 4
 
 

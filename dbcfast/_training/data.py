@@ -9,7 +9,7 @@ from .._base import Array
 from .._data.objects import Objects
 from ..metrics import Metric
 from .batches import Batches
-from .training_set import Result, TrainingSet
+from .training_set import TrainingSet
 from .view import Prototypes, View
 
 
@@ -47,13 +47,13 @@ class TrainingData(Protocol):
     def converted(self, convert: Callable[[Any], Objects], n_features: int, metric: Metric) -> Self:
         """The objects as the rows that `convert` makes of them, under a metric that needs no fitting."""
 
-    def sample(self, size: int) -> "TrainingData":
+    def sample(self, size: int) -> TrainingData:
         """A stratified sample. Prototypes that are chosen from it have their indices in the whole set."""
 
     def where(self, keep: Callable[[Array, Array], Array]) -> Self:
         """The objects for which `keep(positions, labels)` is true, weighted so that each class is as heavy as now."""
 
-    def apply(self, function: Callable[[TrainingSet], Result]) -> Result:
+    def apply[Result](self, function: Callable[[TrainingSet], Result]) -> Result:
         """Run a function where the objects are. They must be few enough for one process, as a sample is."""
 
     def choose(self, selector: Any) -> Prototypes:

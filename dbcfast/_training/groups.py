@@ -53,7 +53,7 @@ class Groups:
         pairs = np.unique(self.numbers * self.targets.n_classes + self.targets.labels)
         return np.bincount(pairs % self.targets.n_classes, minlength=self.targets.n_classes)
 
-    def judges(self, rows: Array) -> "Judges":
+    def judges(self, rows: Array) -> Judges:
         """The groups of these rows. A class of one observation is always wrong without it, and so has no say."""
         targets, c = self.targets, self.targets.n_classes
         members = np.flatnonzero(np.isin(self.numbers, self.numbers[rows]) & (targets.row_weights > 0))

@@ -36,7 +36,7 @@ class Interpolations:
     are_untold: bool
 
     @classmethod
-    def of(cls, data: TrainingData, columns: Array | None = None, n_indicators: int = 0) -> "Interpolations":
+    def of(cls, data: TrainingData, columns: Array | None = None, n_indicators: int = 0) -> Interpolations:
         """By default all `columns` are looked at. The last few may be indicators of levels, made by the encoder."""
         size = max(sample_size(data.n_features), _MOST_CELLS // (data.n_features or 1))
         return data.sample(size).apply(partial(_found_in, columns=columns, n_indicators=n_indicators))

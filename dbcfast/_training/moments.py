@@ -45,7 +45,7 @@ class ClassMoments(Record):
     @classmethod
     def of(
         cls, X: Array, targets: Targets, class_weights: Array | None = None, *, by_class: bool = False
-    ) -> "ClassMoments":
+    ) -> ClassMoments:
         """The moments of one batch of rows."""
         largest = float(max(X.max(), -X.min()))
         if not largest < np.inf:
@@ -61,11 +61,11 @@ class ClassMoments(Record):
         return cls(targets.class_counts, targets.class_totals, means, within, float(divisor))
 
     @staticmethod
-    def total(parts: Iterable["ClassMoments"]) -> "ClassMoments":
+    def total(parts: Iterable[ClassMoments]) -> ClassMoments:
         """The moments of all the parts together."""
         return functools.reduce(operator.add, parts)
 
-    def __add__(self, other: "ClassMoments") -> "ClassMoments":
+    def __add__(self, other: ClassMoments) -> ClassMoments:
         """Chan's update, class by class."""
         a, b = self._divided_by(max(self.divisor, other.divisor)), other._divided_by(max(self.divisor, other.divisor))
         weights = a.weights + b.weights
@@ -78,7 +78,7 @@ class ClassMoments(Record):
         means = np.where(share == 1, b.means, a.means + share * step)
         return ClassMoments(a.counts + b.counts, weights, means, within, a.divisor)
 
-    def _divided_by(self, divisor: float) -> "ClassMoments":
+    def _divided_by(self, divisor: float) -> ClassMoments:
         if divisor == self.divisor:
             return self
         ratio = self.divisor / divisor

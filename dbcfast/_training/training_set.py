@@ -4,14 +4,14 @@ import copy
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, ClassVar, Protocol, Self, TypeVar
+from typing import Any, ClassVar, Protocol, Self
 
 import numpy as np
 from sklearn.utils import check_random_state
 
 from .._base import Array
 from .._base.memory import row_blocks, working_bytes
-from .._base.progress import Step, progress, stage
+from .._base.progress import progress, stage
 from .._core.threads import check_n_jobs
 from .._data.dense import as_matrix
 from .._data.objects import Objects
@@ -24,15 +24,13 @@ from ..metrics._table import as_metric
 from .batches import LocalBatches
 from .view import Prototypes, View
 
-Result = TypeVar("Result")
-
 
 class Scheme(Protocol):
     """What a training set needs of a selector."""
 
     needs_labels: ClassVar[bool]
 
-    def make(self, data: "TrainingSet") -> Prototypes: ...
+    def make(self, data: TrainingSet) -> Prototypes: ...
 
     def _among(self, positions: Array) -> Self: ...
 
@@ -61,7 +59,7 @@ class TrainingSet:
     # The parameter that `metric` was made from.
     metric_given: MetricLike | None = None
     # The set that this came from, and the part of it (None for all), so that both use one cache.
-    parent: tuple["TrainingSet", Array | None] | None = field(default=None, repr=False)
+    parent: tuple[TrainingSet, Array | None] | None = field(default=None, repr=False)
     # For a sample or a part, its rows in the whole set, which `choose` gives as the prototypes' indices.
     positions: Array | None = None
     # A costly metric's cells against some prototypes, which serve every basis and pass.
@@ -264,14 +262,14 @@ class TrainingSet:
         """The same objects with another `random` or `n_jobs`."""
         return replace(self, parent=(self, None) if self.metric.costly else None, **settings)
 
-    def progress(self, steps: Iterable[Step], description: str) -> Iterable[Step]:
+    def progress[Step](self, steps: Iterable[Step], description: str) -> Iterable[Step]:
         """The steps of a selector's main loop, which move the progress bar if the user asked for one."""
         return progress(steps, description)
 
     def record_schema(self, model: Any, X: Any) -> None:
         self.collection.record_schema(model, X)
 
-    def apply(self, function: Callable[["TrainingSet"], Result]) -> Result:
+    def apply[Result](self, function: Callable[[TrainingSet], Result]) -> Result:
         return function(self)
 
     def in_memory(self, refusal: str) -> Self:

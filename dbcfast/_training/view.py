@@ -68,7 +68,7 @@ class View(Record):
     def reference(self) -> Reference:
         return self.metric.prepare(self.prototypes.objects, self.prototypes.labels)
 
-    def without_basis(self) -> "View":
+    def without_basis(self) -> View:
         """The plain dissimilarities, to the same prepared prototypes."""
         plain = View(self.metric, self.prototypes)
         plain.reference = self.reference

@@ -37,7 +37,7 @@ class RidgePath:
     targets: Array
 
     @classmethod
-    def of(cls, moments: ClassMoments, penalty: Any) -> "RidgePath":
+    def of(cls, moments: ClassMoments, penalty: Any) -> RidgePath:
         scatter = moments.total_scatter()
         if penalty is None:
             spread = np.sqrt(scatter.diagonal() / moments.weights.sum())

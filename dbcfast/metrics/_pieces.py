@@ -184,8 +184,10 @@ class Pieces(SeriesMetric):
 
     def features(self, objects: Array, n_jobs: int | None) -> tuple[Array, Array]:
         """Rows whose squared and whose absolute differences add up to the dissimilarity."""
-        if self._known and len(objects) == len(self._known[0]) and all(map(np.array_equal, objects, self._known[0])):
-            return self._known[1]
+        if self._known:
+            known, features = self._known
+            if len(objects) == len(known) and all(map(np.array_equal, objects, known, strict=True)):
+                return features
         require_memory(len(objects) * float(self._row_bytes), f"Describing {len(objects):,} series", "Take fewer.")
         return self._standardised(*self._raw_features(self.by_step(objects), n_jobs)[:2])
 

@@ -8,7 +8,7 @@ from .._core import kernels
 from .._search.dissimilarities import Dissimilarities
 
 # From checked objects and a number of threads to their lazy matrix against the prototypes.
-Against = Callable[[Array, int | None], Dissimilarities]
+type Against = Callable[[Array, int | None], Dissimilarities]
 
 
 class Reference:

@@ -70,7 +70,7 @@ class SeriesMetric(SequenceMetric):
         known, names = self.steps_, column_names(X)
         if not (names and isinstance(known, list)) or set(names).isdisjoint(known) or not _steps_of(X):
             return X
-        return X if all(map(operator.eq, names, known)) else in_order(X, known, name)
+        return X if all(map(operator.eq, names, known, strict=False)) else in_order(X, known, name)
 
 
 def _steps_of(X: Any) -> Sequence[Any]:

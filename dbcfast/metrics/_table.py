@@ -25,7 +25,7 @@ from ._precomputed import Precomputed
 from ._sphere import Haversine
 from ._strings import JaroWinkler, Levenshtein, NormalizedLevenshtein
 
-MetricLike = str | Metric | Callable[[Any, Any], float]
+type MetricLike = str | Metric | Callable[[Any, Any], float]
 
 
 class Entry(NamedTuple):

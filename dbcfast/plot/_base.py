@@ -78,7 +78,7 @@ def _cut(text: str, others: set[str], letters: int) -> str:
     if len(text) <= letters:
         return text
     # The most letters with which another name starts too.
-    shared = max((sum(takewhile(bool, map(eq, text, other))) for other in others), default=0)
+    shared = max((sum(takewhile(bool, map(eq, text, other, strict=False))) for other in others), default=0)
     if shared < letters - 3:
         return text[: letters - 1] + "…"
     # The head, and then the word in which it differs, with as much before that as fits.
@@ -129,11 +129,7 @@ def legend(ax: Axes, handles: Sequence[Any], names: Iterable[Any], place: str) -
         texts = shortened(texts, 1 + letters_in(room - _HANDLE * font / 2, font))
         options |= {"loc": "upper left", "bbox_to_anchor": (1, 1), "frameon": False, "ncols": n_columns}
         options |= {"handlelength": 1.2, "borderaxespad": 0.2, "borderpad": 0.2}
-    # Labels are set afterwards, because older matplotlib drops those that start with an underscore.
-    drawn = ax.legend(handles, [" "] * len(handles), fontsize=font, **options)
-    for text, name in zip(drawn.get_texts(), texts, strict=True):
-        text.set_text(name)
-    as_text(drawn.get_texts())
+    as_text(ax.legend(handles, texts, fontsize=font, **options).get_texts())
     if "bbox_to_anchor" in options:
         make_room(ax)
 

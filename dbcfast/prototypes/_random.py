@@ -51,7 +51,7 @@ class Random(BudgetSelector):
     def _usual_metric(self, X: Any) -> MetricLike:
         try:
             as_finite(X)
-        except (TypeError, ValueError):
+        except TypeError, ValueError:
             shape = np.array(X, object).shape if isinstance(X, list) else getattr(X, "shape", ())
             if not is_lazy(X) and len(shape) == 2 and min(shape) and getattr(X, "dtype", None) != np.complex128:
                 return Unmeasured()

@@ -111,7 +111,7 @@ class _Classes(NamedTuple):
     grams: Array
     logs: Array  # The criterion gains factor.T @ log for each class, which defers the d x d products to the end.
 
-    def part(self, index: slice) -> "_Classes":
+    def part(self, index: slice) -> _Classes:
         return _Classes(*(field[index] for field in self))
 
 

@@ -182,10 +182,7 @@ def test_errors_name_the_column(model, change, message):
         lambda y: pl.Series(y, dtype=pl.Categorical),
         pa.array,
         lambda y: pa.chunked_array([y]).dictionary_encode(),
-        pytest.param(
-            lambda y: np.array(y, np.dtypes.StringDType(na_object=None)),
-            marks=pytest.mark.skipif(np.__version__ < "2", reason="needs NumPy 2"),
-        ),
+        lambda y: np.array(y, np.dtypes.StringDType(na_object=None)),
     ],
 )
 def test_labels_in_every_string_type(hold):
