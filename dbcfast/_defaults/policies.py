@@ -2,7 +2,7 @@
 
 import numbers
 import reprlib
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
 
@@ -56,6 +56,8 @@ class Policy:
     reducer: Any = None
     classifier: Any = "auto"
     class_weight: Any = None
+    is_stream: bool = False
+    saw_made_rows: bool = field(default=False, init=False)
 
     def __post_init__(self) -> None:
         if isinstance(self.prototypes, numbers.Integral):
@@ -139,7 +141,8 @@ class VectorPolicy(Policy):
     ) -> TrainingData:
         if not (self._judges_itself and self.chooses_prototypes):
             return data
-        made = Interpolations.of(data, columns, n_indicators)
+        made = Interpolations.of(data, columns, n_indicators, self.is_stream)
+        self.saw_made_rows = made.are_untold or bool(made.ends)
         if made.are_untold and is_auto(self.prototypes):
             self.prototypes = _FOR_A_SMOOTH_CLASS * len(data.class_counts)
         return made.dropped_from(data)

@@ -128,7 +128,7 @@ class DissimilarityClassifier(ClassifierMixin, PrototypeEstimator):
         return self._fit(self._read(X, y, metric, TargetReader(min_classes=2), sample_weight), X)
 
     def _fit(self, given: TrainingData, X: Any, is_stream: bool = False) -> Self:
-        policy = self._policy(given)
+        policy = self._policy(given, is_stream)
         self.encoder_, data = policy.encoded(given)
         with stage(0.97):
             self.ensemble_ = policy.fit(data)
@@ -140,7 +140,7 @@ class DissimilarityClassifier(ClassifierMixin, PrototypeEstimator):
             prototypes = self._first_view().prototypes
             is_tiny = is_auto(self.prototypes) and prototypes.indices is not None and len(prototypes) > len(data) / 2
             if is_stream or is_tiny:
-                self.stream_ = Stream.after(given.collection, given.targets, is_tiny or len(data) < len(given))
+                self.stream_ = Stream.after(given, is_tiny, policy.saw_made_rows)
         return self
 
     def _examples(self, given: TrainingData, encoded: TrainingData, X: Any) -> Examples:
@@ -159,17 +159,18 @@ class DissimilarityClassifier(ClassifierMixin, PrototypeEstimator):
         """Whether the objects are rows of a table, which the model holds in another form."""
         return self.encoder_ is not None or (is_frame(X) and not self._first_view().metric.kind.is_pairwise)
 
-    def _policy(self, data: TrainingData) -> Policy:
-        return policy_for(data)(self.prototypes, self.reducer, self.classifier, self.class_weight)
+    def _policy(self, data: TrainingData, is_stream: bool) -> Policy:
+        return policy_for(data)(self.prototypes, self.reducer, self.classifier, self.class_weight, is_stream)
 
     @available_if(_can_stream)
     def partial_fit(self, X: Any, y: Any, classes: Any = None, sample_weight: Any = None) -> Self:
         """Add a batch to what has been learned. The first call needs all the `classes`.
 
         If `prototypes` is "auto" or a count, the first few thousand objects are kept, and the whole model is learned
-        again each time their number doubles. While they are all prototypes, even after `fit`, that is each time they
-        grow by a twentieth. Otherwise only the linear classifiers learn. With a selector, a given matrix or Dask, the
-        first batch fixes the metric and the prototypes, so it should be a fair sample.
+        again each time their number doubles. More are kept while a class is rare or oversampled. While they are all
+        prototypes, even after `fit`, it is learned each time they grow by a twentieth. Otherwise only the linear
+        classifiers learn. With a selector, a given matrix or Dask, the first batch fixes the metric and the prototypes,
+        so it should be a fair sample.
         """
         earlier = getattr(self, "classes_", None)
         read_targets = TargetReader(classes=(classes := classes_of_stream(classes, earlier)))
@@ -192,6 +193,8 @@ class DissimilarityClassifier(ClassifierMixin, PrototypeEstimator):
             warn_of_ignored(self._learned_map(), objects, self.encoder_.names, n_seen, stream)
         if stream is not None and learns_again:
             self.__dict__.update(vars(copy.copy(self)._learned_again(stream)))
+        elif stream is not None and stream.waits:
+            self.stream_ = stream
         else:
             batches = partial(LocalBatches.of_objects, objects=objects, targets=targets, n_jobs=self.n_jobs)
             self.ensemble_, self.stream_ = self.ensemble_.extended(batches), stream

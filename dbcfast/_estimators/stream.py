@@ -6,16 +6,22 @@ from typing import Any, Self
 
 import numpy as np
 
+from .._base import Array
 from .._base.model import Record
 from .._data.objects import Objects
 from .._data.targets import Targets
+from .._training.training_set import TrainingSet
 from ..metrics._linear_map import LinearMap
 
-# A model that was learned on the first number of rows, and on every class, is kept. So is any on the second.
-_ENOUGH_ROWS, _MOST_ROWS = 2500, 20_000
+# A model that was learned on the first number of rows is kept, unless it may yet be misled. Then the stream is kept up
+# to the second, or in a narrow table up to so many cells.
+_ENOUGH_ROWS, _MOST_ROWS, _MOST_CELLS = 2500, 20_000, 4_000_000
+# A class is rare with under so many rows and under this share of the largest.
+_RARE_ROWS, _RARE_SHARE = 125, 0.1
 _FAIR_SAMPLE = 100
-# The model is learned again when the rows have grown so much: usually, with a new class, and while it is tiny.
-_GROWTH, _NEW_CLASS_GROWTH, _TINY_GROWTH = 2, 1.1, 1.05
+# The model is learned again when the rows have grown so much: usually, when a class has outgrown the others, while it
+# is tiny or has made rows, and while batches wait.
+_GROWTH, _UNEVEN_GROWTH, _EARLY_GROWTH, _WAITING_GROWTH = 2, 1.1, 1.05, 1.25
 
 
 @dataclass
@@ -25,16 +31,20 @@ class Stream(Record):
     batches: list[dict[str, Any]]
     targets: Targets
     n_learned: int
-    # Whether later objects do little good until the model is learned again: its prototypes are all its objects, or it
-    # left out made rows.
+    # Later objects do little good until the model is learned again, if its prototypes are all its objects or if some
+    # rows were made by oversampling.
     is_tiny: bool = False
+    has_made_rows: bool = False
 
     @classmethod
-    def after(cls, objects: Objects, targets: Targets, is_tiny: bool) -> Self | None:
+    def after(cls, data: TrainingSet, is_tiny: bool, has_made_rows: bool) -> Self | None:
         """What is left to keep, once the model has been learned on these objects."""
-        if len(targets) >= (_ENOUGH_ROWS if targets.class_counts.all() else _MOST_ROWS):
-            return None
-        return cls([objects.state()], targets, len(targets), is_tiny)
+        n, stream = len(data), cls([], data.targets, len(data), is_tiny, has_made_rows)
+        # The later rows of a class that was rare may be the first that an oversampler appended.
+        early = stream._counts_among(n // 2)
+        is_unsettled = has_made_rows or early.min() < min(_RARE_ROWS, _RARE_SHARE * early.max())
+        most = max(_MOST_ROWS, _MOST_CELLS // (data.n_features or _MOST_CELLS)) if is_unsettled else _ENOUGH_ROWS
+        return replace(stream, batches=[data.collection.state()]) if n < most else None
 
     def objects(self, kind: type[Objects]) -> Objects:
         return kind.concat([kind(**state) for state in self.batches])
@@ -42,14 +52,19 @@ class Stream(Record):
     def with_batch(self, objects: Objects, targets: Targets) -> Self:
         return replace(self, batches=[*self.batches, objects.state()], targets=Targets.concat([self.targets, targets]))
 
-    def _n_classes_among(self, count: int) -> int:
-        return len(np.unique(self.targets.labels[:count]))
+    def _counts_among(self, count: int) -> Array:
+        return np.bincount(self.targets.labels[:count], minlength=self.targets.n_classes)
+
+    @property
+    def waits(self) -> bool:
+        """Whether a batch is only kept for now. Made rows that were added meanwhile would be too many to outweigh."""
+        return self.has_made_rows and self.n_learned >= _ENOUGH_ROWS
 
     @property
     def is_due(self) -> bool:
-        n = len(self.targets)
-        has_new_class = self._n_classes_among(n) > self._n_classes_among(self.n_learned)
-        return n >= (_TINY_GROWTH if self.is_tiny else _NEW_CLASS_GROWTH if has_new_class else _GROWTH) * self.n_learned
+        is_uneven = np.any(self.targets.class_counts > 2 * _GROWTH * self._counts_among(self.n_learned))
+        growth = _WAITING_GROWTH if self.waits else _EARLY_GROWTH if self.is_tiny or self.has_made_rows else _GROWTH
+        return len(self.targets) >= (min(growth, _UNEVEN_GROWTH) if is_uneven else growth) * self.n_learned
 
 
 def warn_of_ignored(

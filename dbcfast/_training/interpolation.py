@@ -12,6 +12,7 @@ from scipy import sparse
 
 from .._base import Array
 from .._data.sparse import folded
+from .crowds import without_crowds
 from .data import TrainingData, sample_size
 from .lines import FEWEST_ENDS, exact_ends, rounded_ends, shows_rounded_lines
 from .oversampling import as_round_as, before_appended, is_lumpy, is_patchy, one_hot_groups, units_of, with_every_level
@@ -36,10 +37,14 @@ class Interpolations:
     are_untold: bool
 
     @classmethod
-    def of(cls, data: TrainingData, columns: Array | None = None, n_indicators: int = 0) -> Interpolations:
+    def of(
+        cls, data: TrainingData, columns: Array | None = None, n_indicators: int = 0, is_stream: bool = False
+    ) -> Interpolations:
         """By default all `columns` are looked at. The last few may be indicators of levels, made by the encoder."""
         size = max(sample_size(data.n_features), _MOST_CELLS // (data.n_features or 1))
-        return data.sample(size).apply(partial(_found_in, columns=columns, n_indicators=n_indicators))
+        return data.sample(size).apply(
+            partial(_found_in, columns=columns, n_indicators=n_indicators, is_stream=is_stream)
+        )
 
     def dropped_from(self, data: TrainingData) -> TrainingData:
         """The other rows of each class, with the weight of all."""
@@ -50,11 +55,11 @@ def _is_kept(positions: Array, labels: Array, ends: dict[int, Array]) -> Array:
     return ~np.isin(labels, list(ends)) | np.isin(positions, np.concatenate(list(ends.values())))
 
 
-def _found_in(data: TrainingSet, columns: Array | None, n_indicators: int) -> Interpolations:
+def _found_in(data: TrainingSet, columns: Array | None, n_indicators: int, is_stream: bool) -> Interpolations:
     X = folded(data.objects, _FOLDED_WIDTH) if sparse.issparse(data.objects) else data.objects
     X = X if columns is None else X[:, columns]
     classes = {
-        int(data.labels[members[0]]): _Class(X, members, n_indicators, data.n_jobs)
+        int(data.labels[members[0]]): _Class(X, members, n_indicators, is_stream, data.n_jobs)
         for members in data.members()
         if len(members) > max(len(data) / 50, 4 * FEWEST_ENDS)
     }
@@ -75,6 +80,7 @@ class _Class:
     X: Array
     members: Array
     n_indicators: int
+    is_stream: bool
     n_jobs: int | None
 
     def cells(self, columns: Array) -> Array:
@@ -88,12 +94,22 @@ class _Class:
         if is_end is None and self._matches(peers) and len(continuous):
             others = [peer.cells(continuous) for peer in peers[:_MOST_PEERS]]
             is_end = as_round_as(self.X[self.members], continuous, others)
-        if is_end is None and np.sum(self._units == 0) > 1:
-            is_end = exact_ends(self.cells(continuous), self._some[:, continuous].astype(np.float64), self.n_jobs)
-        if is_end is None and self._alone_shows_lines(peers):
-            is_end = rounded_ends(self._graded_cells(), self._units[self._graded], self.n_jobs)
+        if is_end is None:
+            is_end = self._ends_of_lines(continuous, peers)
         if is_end is None and self._matches(peers):
             is_end = with_every_level(self.X, self.members, max((peer.groups for peer in peers[:_MOST_PEERS]), key=len))
+        return is_end
+
+    def _ends_of_lines(self, continuous: Array, peers: list[Self]) -> Array | None:
+        is_end = None
+        if np.sum(self._units == 0) > 1:
+            some = self._some[:, continuous].astype(np.float64)
+            is_end = exact_ends(self.cells(continuous), some, self.is_stream, self.n_jobs)
+        if is_end is None and self._alone_shows_lines(peers):
+            is_end = rounded_ends(self._graded_cells(self.members), self._units[self._graded], self.n_jobs)
+        if is_end is not None:
+            others = [self._graded_cells(peer.members) for peer in peers[:_MOST_PEERS]]
+            is_end[is_end] = without_crowds(self._graded_cells(self.members[is_end]), others, self.n_jobs)
         return is_end
 
     def is_clumped(self, peers: list[Self]) -> bool:
@@ -138,11 +154,11 @@ class _Class:
         count = np.clip(_GRADED_CELLS // len(self.members), *_GRADED_COLUMNS)
         return columns[np.argsort((low / 2 - high / 2)[columns], kind="stable")[:count]]
 
-    def _graded_cells(self) -> Array:
-        return self.cells(self._graded).astype(np.float64).clip(-1e30, 1e30)
+    def _graded_cells(self, rows: Array) -> Array:
+        return self.X[np.ix_(rows, self._graded)].astype(np.float64).clip(-1e30, 1e30)
 
     @cached_property
     def _shows_lines(self) -> bool:
         units = self._units[self._graded]
         is_coarse = len(units) > 1 and int(np.sum(units == 0)) < 2
-        return is_coarse and shows_rounded_lines(self._graded_cells(), units, self.n_jobs)
+        return is_coarse and shows_rounded_lines(self._graded_cells(self.members), units, self.n_jobs)

@@ -16,6 +16,8 @@ from ..metrics._norms import EUCLIDEAN
 _BLOCK_ROWS, _NEIGHBOURS = 10_000, (32, 128)
 # All rows of a class are looked at only if this share of a few lies on a line.
 _PROBES, _COMMON = 40, 0.12
+# The start of a shuffled stream seldom has three rows of one line, so more are probed and a smaller share is enough.
+_THIN = 10
 # Each round clears the view to farther ends. They stop when one finds less than this share.
 _FEW_MORE = 0.002
 _STRAIGHT = 1e-10
@@ -35,7 +37,7 @@ _FINEST = 1e-6
 _HAIR = 1e-7
 
 
-def exact_ends(X: Array, some: Array, n_jobs: int | None) -> Array | None:
+def exact_ends(X: Array, some: Array, is_stream: bool, n_jobs: int | None) -> Array | None:
     """Which rows lie on no line, if many do. X is overwritten, and `some` of its rows set the scale."""
     sizes = np.abs(some).max(axis=0)
     X = X.astype(np.float64, copy=False)
@@ -43,8 +45,8 @@ def exact_ends(X: Array, some: Array, n_jobs: int | None) -> Array | None:
         X /= sizes
     X.clip(-1e50, 1e50, out=X)
     X /= np.ptp(some / sizes, axis=0).clip(1e-30)
-    lie_between = partial(_lie_between, n_jobs=n_jobs)
-    if lie_between(X, _spread(len(X), _PROBES), _NEIGHBOURS[0]).mean() < _COMMON:
+    lie_between, care = partial(_lie_between, n_jobs=n_jobs), _THIN if is_stream else 1
+    if lie_between(X, _spread(len(X), care * _PROBES), _NEIGHBOURS[0]).mean() < _COMMON / care:
         return None
     # Interpolation makes new values. Rows of a fine grid line up too, but share theirs.
     distinct = X[number_by_first(fingerprints(X))[0]]
@@ -190,15 +192,15 @@ def _peeled(X: Array, are_made: Callable[[Array, Array, int], Array]) -> Array |
     for k in _NEIGHBOURS:
         n_found = len(left)
         while n_found > _FEW_MORE * len(left) and len(left) > FEWEST_ENDS:
-            blocks = _near_blocks(X, left, random)
+            blocks = near_blocks(X, left, random)
             found = np.concatenate([rows[are_made(X[rows], np.arange(len(rows)), k)] for rows in blocks])
             n_found, left = len(found), np.setdiff1d(left, found)
     return np.isin(firsts, left)[kinds] if len(left) > FEWEST_ENDS else None
 
 
-def _near_blocks(X: Array, rows: Array, random: np.random.RandomState) -> list[Array]:
+def near_blocks(X: Array, rows: Array, random: np.random.RandomState) -> list[Array]:
     """Halved across random directions, so that the time grows only in proportion to the rows."""
     if len(rows) <= _BLOCK_ROWS:
         return [rows]
     halves = np.array_split(rows[np.argsort(X[rows] @ random.normal(size=X.shape[1]))], 2)
-    return [block for half in halves for block in _near_blocks(X, half, random)]
+    return [block for half in halves for block in near_blocks(X, half, random)]

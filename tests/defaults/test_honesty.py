@@ -40,11 +40,12 @@ def n_trusted(X, y):
     return 0 if made.are_untold else len(made.dropped_from(data))
 
 
-def excess_loss(rng, model, X, y):
-    """Its log loss on new blobs, over that of the true probabilities."""
+def excess_loss(rng, model, X=None, y=None):
+    """Its log loss on new blobs, over that of the true probabilities. It is first fitted to X, if that is given."""
     new, labels = blobs(rng, 3000)
     truth = 1 / (1 + np.exp(1.44 - 1.2 * new[:, :2].sum(axis=1)))
-    return log_loss(labels, model.fit(X, y).predict_proba(new)) - log_loss(labels, truth)
+    fitted = model if X is None else model.fit(X, y)
+    return log_loss(labels, fitted.predict_proba(new)) - log_loss(labels, truth)
 
 
 @each_setting
@@ -76,6 +77,23 @@ def test_smote_is_seen_in_large_sets_and_on_dask(rng, n, on_dask):
     if on_dask:
         X, y = (pytest.importorskip("dask.array").from_array(part, len(y) // 3) for part in (X, y))
     assert excess_loss(rng, DissimilarityClassifier(), X, y) < 0.06
+
+
+@pytest.mark.parametrize(("share", "scale"), [(0.4, None), (0.75, None), (0.75, 100)])
+def test_smote_before_a_split(rng, share, scale):
+    (X, y), (new, labels) = blobs(rng, 3000, share=0.03), blobs(rng, 3000)
+    X, new = (X, new) if scale is None else ((scale * X).astype(int), (scale * new).astype(int))
+    X, y = (part[: int(share * len(part))] for part in oversampled("SMOTE", X, y))
+    assert log_loss(labels, DissimilarityClassifier().fit(X, y).predict_proba(new)) < 0.6
+
+
+@pytest.mark.parametrize("shuffled", [False, True])
+def test_smote_in_a_stream(rng, shuffled):
+    X, y = oversampled("SMOTE", *blobs(rng, 12_000, share=0.01), shuffled)
+    model = DissimilarityClassifier()
+    for start in range(0, len(y), 1000):
+        model.partial_fit(X[start : start + 1000], y[start : start + 1000], classes=[0, 1])
+    assert excess_loss(rng, model) < 0.1
 
 
 @pytest.mark.parametrize("dtype", ["f4", "f8"])
