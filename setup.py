@@ -12,7 +12,7 @@ from setuptools import Extension, setup
 from setuptools.command.build_ext import build_ext
 
 if sysconfig.get_config_var("Py_GIL_DISABLED"):
-    raise SystemExit("dbcfast is built on Python's stable ABI, which free-threaded Python does not have.")
+    raise SystemExit("dbcfast does not build for free-threaded Python. Use a standard build.")
 
 CORE = Path("dbcfast/_core")
 WINDOWS = sys.platform == "win32"
