@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import partial
 from typing import Self
 
 import numpy as np
@@ -17,19 +16,22 @@ _BLOCK_ROWS, _NEIGHBOURS = 10_000, (32, 128)
 # All rows of a class are looked at only if this share of a few lies on a line.
 _PROBES, _COMMON = 40, 0.12
 # The start of a shuffled stream seldom has three rows of one line, so more are probed and a smaller share is enough.
+# In two columns, chance alone reaches that share.
 _THIN = 10
 # Each round clears the view to farther ends. They stop when one finds less than this share.
 _FEW_MORE = 0.002
-_STRAIGHT = 1e-10
-# Every small number divides this one.
-_GRID = 5040
+_STRAIGHT, _SLANTED, _PARALLEL = 1e-10, 1e-3, 0.999
+# A row of a grid divides its line in a simple ratio. The second slack allows for values that were once float32.
+_RATIOS = np.unique([p / q for q in range(1, 61) for p in range(q + 1)])
+_SLACK, _WIDE_SLACK = 2e-7, 3e-5
 # Fewer rows than this would be left of a class that really lies on a line, or on a grid.
 FEWEST_ENDS = 10
 
 # Rounded rows lie on lines by chance too. In an oversampled class, this share of so many does beyond chance.
 _EXCESS, _CAREFUL_PROBES = 0.25, 200
 _SOME_EXCESS, _MOSTLY_NEW = 0.17, 0.8
-_LEAST_EVIDENCE = 0.2
+# Short lines between points of a grid hit others, which the decoy mimics only where the rule is a shift too.
+_LEAST_EVIDENCE, _BEYOND_THE_GRID = 0.2, 4
 # Rows are dropped while chance accounts for less than this share of those on lines, and the rest are not this few.
 _MOST_CHANCE, _FEW_BEYOND_CHANCE = 0.7, 0.02
 # The unit of an unrounded column, as a share of its largest value.
@@ -45,27 +47,37 @@ def exact_ends(X: Array, some: Array, is_stream: bool, n_jobs: int | None) -> Ar
         X /= sizes
     X.clip(-1e50, 1e50, out=X)
     X /= np.ptp(some / sizes, axis=0).clip(1e-30)
-    lie_between, care = partial(_lie_between, n_jobs=n_jobs), _THIN if is_stream else 1
-    if lie_between(X, _spread(len(X), care * _PROBES), _NEIGHBOURS[0]).mean() < _COMMON / care:
+    care = _THIN if is_stream and X.shape[1] > 2 else 1
+    if any(_share_on_lines(X, care * count, n_jobs) < _COMMON / care for count in (_PROBES, _CAREFUL_PROBES)):
         return None
     # Interpolation makes new values. Rows of a fine grid line up too, but share theirs.
     distinct = X[number_by_first(fingerprints(X))[0]]
     if sum(np.sum(np.unique(cells, return_counts=True)[1] == 1) > _COMMON * len(distinct) for cells in distinct.T) < 2:
         return None
-    return _peeled(X, lie_between)
+    return _peeled(X, lambda X, rows, k: _lines_through(X, rows, k, _SLACK, n_jobs).any(axis=1))
 
 
-def _lie_between(X: Array, rows: Array, k: int, n_jobs: int | None) -> Array:
-    """Whether each of these rows has neighbours in exactly opposite directions."""
+def _share_on_lines(X: Array, count: int, n_jobs: int | None) -> float:
+    """Lines in the commonest direction are left out: columns that depend on each other make those."""
+    lines = _lines_through(X, _spread(len(X), count), _NEIGHBOURS[0], _WIDE_SLACK, n_jobs)
+    found = lines[lines.any(axis=1)]
+    return (len(found) - np.sum(np.abs(found @ found.T) > _PARALLEL, axis=1).max(initial=0)) / len(lines)
+
+
+def _lines_through(X: Array, rows: Array, k: int, slack: float, n_jobs: int | None) -> Array:
+    """For each of these rows, a direction in which it has neighbours on exactly opposite sides, or zeros."""
     found = []
-    for _, steps in _steps_to_neighbours(X, rows, k, n_jobs):
+    for centres, steps in _steps_to_neighbours(X, rows, k, n_jobs):
         gaps = np.sqrt(np.einsum("ikj,ikj->ik", steps, steps)) + 1e-300
         directions = steps / gaps[..., None]
         i, near, far = np.nonzero(directions @ directions.transpose(0, 2, 1) < _STRAIGHT - 1)
         # On a grid, rows line up along one or two features, or at even steps.
-        shares = _GRID * gaps[i, near] / (gaps[i, near] + gaps[i, far])
-        is_slanted = np.count_nonzero(steps, axis=2)[i, near] >= min(3, X.shape[1])
-        found.append(np.bincount(i, is_slanted & (np.abs(shares - shares.round()) > 1e-3), len(gaps)) > 0)
+        ratios = gaps[i, near] / (gaps[i, near] + gaps[i, far])
+        is_new = np.searchsorted(_RATIOS, ratios - slack) == np.searchsorted(_RATIOS, ratios + slack)
+        is_new &= np.sum(np.abs(directions) > _SLANTED, axis=2)[i, near] >= min(3, X.shape[1])
+        i, firsts = np.unique(i[is_new], return_index=True)
+        found.append(np.zeros_like(centres))
+        found[-1][i] = directions[i, near[is_new][firsts]]
     return np.concatenate(found)
 
 
@@ -116,7 +128,9 @@ class _Rounding:
         return [cls(units, truncates, n_jobs) for truncates in (True, False)]
 
     def excess(self, X: Array, count: int, k: int) -> float:
-        return float(_beyond_chance(*self.evidence(X, _spread(len(X), count), k))[1].max())
+        levels, excess = _beyond_chance(*self.evidence(X, _spread(len(X), count), k))
+        is_shift = self.truncates and np.any(self.units == 1)
+        return float(excess[is_shift | (levels > _BEYOND_THE_GRID)].max(initial=0))
 
     def surest(self, X: Array, rows: Array, k: int) -> Array:
         """The surer half goes first, since made rows are often the ends between which a real one seems to lie."""

@@ -8,6 +8,7 @@ from problems import problem, raw_table
 from sklearn.datasets import load_digits
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import log_loss
+from sklearn.preprocessing import StandardScaler
 from sklearn.utils import shuffle
 
 from dbcfast import DissimilarityClassifier, pairwise
@@ -96,6 +97,13 @@ def test_smote_in_a_stream(rng, shuffled):
     assert excess_loss(rng, model) < 0.1
 
 
+@pytest.mark.parametrize("width", [2, 3])
+def test_real_rows_of_a_narrow_stream_are_kept_whole(rng, width):
+    X, y = blobs(rng, 4000)
+    X = np.char.mod("%.3g", X[:, :width]).astype(float)
+    assert not Interpolations.of(TrainingSet.from_input(X, y, "euclidean"), is_stream=True).ends
+
+
 @pytest.mark.parametrize("dtype", ["f4", "f8"])
 def test_in_two_columns_smote_is_told_from_a_grid(rng, dtype):
     X, y = blobs(rng, 3000, share=0.05)
@@ -154,6 +162,25 @@ def test_real_whole_numbers_are_kept_whole(rng, scale, width):
     y = np.arange(1000) % 2
     X = scale * np.where(y[:, None], rng.exponential(size=(1000, width)), rng.normal(size=(1000, width)))
     assert n_trusted(X.astype(int), y) == 1000
+
+
+@pytest.mark.parametrize("dtype", ["f4", "f8"])
+def test_standardised_whole_numbers_are_kept_whole(rng, dtype):
+    X = StandardScaler().fit_transform(rng.lognormal(3, 1.5, size=(600, 2)).round().astype("f4") / 9).astype(dtype)
+    assert n_trusted(X, np.arange(600) % 2) == 600
+
+
+@pytest.mark.parametrize("noise", [0, 1e-3])
+def test_columns_that_depend_on_each_other_are_kept_whole(rng, noise):
+    X, y = blobs(rng, 1000)
+    X = np.column_stack([X[:, 0], X[:, :2].max(axis=1) + noise * X[:, 2]])
+    assert n_trusted(X, y) == 1000
+
+
+def test_tight_classes_of_small_whole_numbers_are_kept_whole(rng):
+    y = np.arange(5000) % 25
+    centres = rng.uniform(5, 10, size=(25, 4, 7))[y, rng.integers(4, size=5000)]
+    assert n_trusted((centres + rng.uniform(0.5, 1.5, 25)[y, None] * rng.normal(size=(5000, 7))).round(), y) == 5000
 
 
 def test_a_log_of_slow_changes_is_kept_whole(rng):
