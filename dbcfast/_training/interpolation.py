@@ -12,7 +12,7 @@ from scipy import sparse
 
 from .._base import Array
 from .._data.sparse import folded
-from .crowds import without_crowds
+from .crowds import Crowds
 from .data import TrainingData, sample_size
 from .lines import FEWEST_ENDS, exact_ends, rounded_ends, shows_rounded_lines
 from .oversampling import as_round_as, before_appended, is_lumpy, is_patchy, one_hot_groups, units_of, with_every_level
@@ -65,14 +65,35 @@ def _found_in(data: TrainingSet, columns: Array | None, n_indicators: int, is_st
     }
     large = [own for own in classes.values() if len(own.members) >= _ABOUT_AS_LARGE * data.class_counts.max()]
     found = Interpolations({}, are_untold=False)
+    kept, untold = {}, set()
     for label, own in classes.items():
         is_sizable = len(own.members) >= _SIZABLE * data.class_counts.max()
         peers = [other for other in large if other is not own and is_sizable]
         is_end = own.ends(data.class_counts, peers)
         if is_end is not None:
             found.ends[label] = data.rows_in_whole(own.members[is_end])
-        found.are_untold |= is_end is None and own.is_clumped(peers)
+        kept[label] = own.members if is_end is None else own.members[is_end]
+        if is_end is None and UNTOLD and own.is_clumped(peers):
+            own.has_lines = True
+            untold.add(label)
+    real = [label for label, own in classes.items() if own in large and label not in found.ends and label not in untold]
+    suspects = [label for label, own in classes.items() if (own.has_lines and POST) or (label not in found.ends and own._matches([o for o in large if o is not own]))]
+    if real and suspects:
+        most = min(10_000, 40_000 // len(kept))
+        random = np.random.RandomState(0)
+        rows = np.concatenate([random.permutation(some)[:most] for some in kept.values()])
+        crowds = Crowds.of(X[rows], data.labels[rows], data.n_jobs)
+        of = {label: np.flatnonzero(crowds.labels == label) for label in kept}
+        peer = min(real, key=lambda label: crowds.crowding(of[label]))
+        for label in suspects:
+            if label != peer and (crowds.excess(of[label], of[peer]) > POSTM if classes[label].has_lines else crowds.mislead(of[label], of[peer])):
+                found.ends[label] = data.rows_in_whole(rows[crowds.thinned(of[label], of[peer])])
+                untold.discard(label)
+    found.are_untold = bool(untold)
     return found
+
+
+UNTOLD, POST, POSTM = True, True, 0.2
 
 
 @dataclass(eq=False)
@@ -82,6 +103,7 @@ class _Class:
     n_indicators: int
     is_stream: bool
     n_jobs: int | None
+    has_lines: bool = False
 
     def cells(self, columns: Array) -> Array:
         return self.X[np.ix_(self.members, columns)]
@@ -107,9 +129,7 @@ class _Class:
             is_end = exact_ends(self.cells(continuous), some, self.is_stream, self.n_jobs)
         if is_end is None and self._alone_shows_lines(peers):
             is_end = rounded_ends(self._graded_cells(self.members), self._units[self._graded], self.n_jobs)
-        if is_end is not None:
-            others = [self._graded_cells(peer.members) for peer in peers[:_MOST_PEERS]]
-            is_end[is_end] = without_crowds(self._graded_cells(self.members[is_end]), others, self.n_jobs)
+        self.has_lines = is_end is not None
         return is_end
 
     def is_clumped(self, peers: list[Self]) -> bool:
