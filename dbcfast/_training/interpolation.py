@@ -63,37 +63,22 @@ def _found_in(data: TrainingSet, columns: Array | None, n_indicators: int, is_st
         for members in data.members()
         if len(members) > max(len(data) / 50, 4 * FEWEST_ENDS)
     }
-    large = [own for own in classes.values() if len(own.members) >= _ABOUT_AS_LARGE * data.class_counts.max()]
-    found = Interpolations({}, are_untold=False)
-    kept, untold = {}, set()
+    largest = data.class_counts.max()
+    large = {label: own for label, own in classes.items() if len(own.members) >= _ABOUT_AS_LARGE * largest}
+    ends, lined, lumpy = {}, [], set()
     for label, own in classes.items():
-        is_sizable = len(own.members) >= _SIZABLE * data.class_counts.max()
-        peers = [other for other in large if other is not own and is_sizable]
-        is_end = own.ends(data.class_counts, peers)
+        peers = [other for other in large.values() if other is not own and len(own.members) >= _SIZABLE * largest]
+        is_end, has_lines = own.ends(data.class_counts, peers)
         if is_end is not None:
-            found.ends[label] = data.rows_in_whole(own.members[is_end])
-        kept[label] = own.members if is_end is None else own.members[is_end]
-        if is_end is None and UNTOLD and own.is_clumped(peers):
-            own.has_lines = True
-            untold.add(label)
-    real = [label for label, own in classes.items() if own in large and label not in found.ends and label not in untold]
-    suspects = [label for label, own in classes.items() if (own.has_lines and POST) or (label not in found.ends and own._matches([o for o in large if o is not own]))]
-    if real and suspects:
-        most = min(10_000, 40_000 // len(kept))
-        random = np.random.RandomState(0)
-        rows = np.concatenate([random.permutation(some)[:most] for some in kept.values()])
-        crowds = Crowds.of(X[rows], data.labels[rows], data.n_jobs)
-        of = {label: np.flatnonzero(crowds.labels == label) for label in kept}
-        peer = min(real, key=lambda label: crowds.crowding(of[label]))
-        for label in suspects:
-            if label != peer and (crowds.excess(of[label], of[peer]) > POSTM if classes[label].has_lines else crowds.mislead(of[label], of[peer])):
-                found.ends[label] = data.rows_in_whole(rows[crowds.thinned(of[label], of[peer])])
-                untold.discard(label)
-    found.are_untold = bool(untold)
-    return found
-
-
-UNTOLD, POST, POSTM = True, True, 0.2
+            ends[label] = own.members[is_end]
+        elif own.is_lumpy(peers):
+            lumpy.add(label)
+        lined += [label] * has_lines
+    unmarked = [label for label in large if label not in {*ends, *lined}]
+    if len(unmarked) + len(lined) > 1:
+        rows = [ends.get(label, own.members) for label, own in classes.items()]
+        ends |= Crowds.of(X, rows, data.labels, data.n_jobs).thinned_classes(lined, unmarked)
+    return Interpolations({label: data.rows_in_whole(rows) for label, rows in ends.items()}, bool(lumpy - ends.keys()))
 
 
 @dataclass(eq=False)
@@ -103,24 +88,26 @@ class _Class:
     n_indicators: int
     is_stream: bool
     n_jobs: int | None
-    has_lines: bool = False
 
     def cells(self, columns: Array) -> Array:
         return self.X[np.ix_(self.members, columns)]
 
-    def ends(self, sizes: Array, peers: list[Self]) -> Array | None:
-        """By the first sign that shows. `peers` are the largest of the other classes."""
+    def ends(self, sizes: Array, peers: list[Self]) -> tuple[Array | None, bool]:
+        """By the first sign that shows, and whether that is lines. `peers` are the largest of the other classes."""
         is_end = before_appended(self.X, self.members, sizes)
         # Columns of whole numbers may have been rounded back, or copied from one end.
         continuous = np.flatnonzero(self._units < 1)
         if is_end is None and self._matches(peers) and len(continuous):
             others = [peer.cells(continuous) for peer in peers[:_MOST_PEERS]]
             is_end = as_round_as(self.X[self.members], continuous, others)
-        if is_end is None:
-            is_end = self._ends_of_lines(continuous, peers)
-        if is_end is None and self._matches(peers):
-            is_end = with_every_level(self.X, self.members, max((peer.groups for peer in peers[:_MOST_PEERS]), key=len))
-        return is_end
+        if is_end is not None:
+            return is_end, False
+        if (is_end := self._ends_of_lines(continuous, peers)) is not None:
+            return is_end, True
+        if not self._matches(peers):
+            return None, False
+        is_end = with_every_level(self.X, self.members, max((peer.groups for peer in peers[:_MOST_PEERS]), key=len))
+        return is_end, self._alone_shows_lines(peers)
 
     def _ends_of_lines(self, continuous: Array, peers: list[Self]) -> Array | None:
         is_end = None
@@ -128,14 +115,11 @@ class _Class:
             some = self._some[:, continuous].astype(np.float64)
             is_end = exact_ends(self.cells(continuous), some, self.is_stream, self.n_jobs)
         if is_end is None and self._alone_shows_lines(peers):
-            is_end = rounded_ends(self._graded_cells(self.members), self._units[self._graded], self.n_jobs)
-        self.has_lines = is_end is not None
+            is_end = rounded_ends(self._graded_cells, self._units[self._graded], self.n_jobs)
         return is_end
 
-    def is_clumped(self, peers: list[Self]) -> bool:
-        """With few columns or coarse ones, made rows show only as a crowd."""
-        if self._matches(peers) and self._alone_shows_lines(peers):
-            return True
+    def is_lumpy(self, peers: list[Self]) -> bool:
+        """In a lone continuous column, made rows show only in its density."""
         continuous = np.flatnonzero(self._units < 1)
         if not self._matches(peers) or len(continuous) != 1:
             return False
@@ -174,11 +158,12 @@ class _Class:
         count = np.clip(_GRADED_CELLS // len(self.members), *_GRADED_COLUMNS)
         return columns[np.argsort((low / 2 - high / 2)[columns], kind="stable")[:count]]
 
-    def _graded_cells(self, rows: Array) -> Array:
-        return self.X[np.ix_(rows, self._graded)].astype(np.float64).clip(-1e30, 1e30)
+    @property
+    def _graded_cells(self) -> Array:
+        return self.cells(self._graded).astype(np.float64).clip(-1e30, 1e30)
 
     @cached_property
     def _shows_lines(self) -> bool:
         units = self._units[self._graded]
         is_coarse = len(units) > 1 and int(np.sum(units == 0)) < 2
-        return is_coarse and shows_rounded_lines(self._graded_cells(self.members), units, self.n_jobs)
+        return is_coarse and shows_rounded_lines(self._graded_cells, units, self.n_jobs)

@@ -206,15 +206,15 @@ def _peeled(X: Array, are_made: Callable[[Array, Array, int], Array]) -> Array |
     for k in _NEIGHBOURS:
         n_found = len(left)
         while n_found > _FEW_MORE * len(left) and len(left) > FEWEST_ENDS:
-            blocks = near_blocks(X, left, random)
+            blocks = _near_blocks(X, left, random)
             found = np.concatenate([rows[are_made(X[rows], np.arange(len(rows)), k)] for rows in blocks])
             n_found, left = len(found), np.setdiff1d(left, found)
     return np.isin(firsts, left)[kinds] if len(left) > FEWEST_ENDS else None
 
 
-def near_blocks(X: Array, rows: Array, random: np.random.RandomState) -> list[Array]:
+def _near_blocks(X: Array, rows: Array, random: np.random.RandomState) -> list[Array]:
     """Halved across random directions, so that the time grows only in proportion to the rows."""
     if len(rows) <= _BLOCK_ROWS:
         return [rows]
     halves = np.array_split(rows[np.argsort(X[rows] @ random.normal(size=X.shape[1]))], 2)
-    return [block for half in halves for block in near_blocks(X, half, random)]
+    return [block for half in halves for block in _near_blocks(X, half, random)]
