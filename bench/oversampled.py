@@ -23,8 +23,9 @@ from dbcfast import DissimilarityClassifier
 
 WIDTHS, FEWEST_ROWS = (1, 2, 3, 4, 6, 10, 60), 100
 # What becomes of the values that SMOTE makes. All but the first start from whole numbers.
-ROUNDINGS = {"Floats": np.asarray, "Cast to integers": np.trunc, "Rounded": np.round}
+ROUNDINGS = {"Floats": np.asarray, "Cast to integers": np.trunc, "Rounded": np.round, "Cast, all classes": np.trunc}
 REAL = ("Two real classes", "All real classes")
+OF_ALL = ("Cast, all classes", "All real classes")
 
 
 class Case(NamedTuple):
@@ -53,7 +54,7 @@ def case(name, kind, X, y, random):
     """Of the largest class and one other, unless the kind asks for all."""
     counts = np.bincount(y)
     classes = np.argsort(-counts, kind="stable")[: np.sum(counts >= FEWEST_ROWS)]
-    classes = classes if kind == REAL[1] else np.array([classes[0], random.choice(classes[1:])])
+    classes = classes if kind in OF_ALL else np.array([classes[0], random.choice(classes[1:])])
     rows = random.permutation(np.flatnonzero(np.isin(y, classes)))
     X, y = X[rows] if kind in (*REAL, "Floats") else X[rows].round(), np.argmax(y[rows, None] == classes, axis=1)
     n = 2 * len(y) // 3
@@ -61,7 +62,8 @@ def case(name, kind, X, y, random):
     if kind in REAL:
         real = given = first_of_each(X[:n], y[:n], [min(most, np.bincount(y[:n]).min())] * len(classes))
     else:
-        real = first_of_each(X[:n], y[:n], [most, max(20, int(most * random.choice([0.04, 0.1, 0.25])))])
+        few = [max(20, int(most * random.choice([0.04, 0.1, 0.25]))) for _ in classes[1:]]
+        real = first_of_each(X[:n], y[:n], [most, *few])
         made, labels = SMOTE(random_state=0).fit_resample(*real)
         given = ROUNDINGS[kind](made), labels
     kept = random.permutation(len(given[1]))[: int(random.choice([1, 1, 0.75]) * len(given[1]))]
@@ -71,7 +73,7 @@ def case(name, kind, X, y, random):
 def cases(name, X, y, kinds, seed):
     n_classes, random = np.sum(np.bincount(y) >= FEWEST_ROWS), np.random.default_rng([seed, *name.encode()])
     for width, kind in product(np.unique(np.minimum(WIDTHS, X.shape[1])), kinds):
-        if width and n_classes > 1 + (kind == REAL[1]):
+        if width and n_classes > 1 + (kind in OF_ALL):
             yield case(name, kind, X[:, random.permutation(X.shape[1])[:width]], y, random)
 
 

@@ -1,7 +1,7 @@
 """A class whose rows come in crowds, while another's do not.
 
 Made rows fill the short lines between real ones, so they crowd even where rounding has blurred the lines, or a split
-has taken their ends away. A real class can crowd too. But thinning keeps a row of each crowd, so a mistake costs little.
+has taken their ends away. A real class can crowd too, but it loses little: thinning keeps a row of each crowd.
 """
 
 from dataclasses import dataclass
@@ -18,12 +18,15 @@ from ..metrics._norms import EUCLIDEAN
 _MOST_ROWS, _MOST_COLUMNS, _NEIGHBOURS, _PROBES = 20_000, 64, 16, 300
 # A class is suspect if its crowding is this high, and this far above its peer's.
 _CROWDED, _MORE_CROWDED = 1.3, 0.2
-# Thinning spaces rows more evenly than chance, so the real ones are left when they seem less crowded than the peer's.
-_THINNED = -0.2
+# Where lines have been peeled off, this many times the peer's crowding is enough.
+_STILL_CROWDED = 1.3
+# Thinning stops at this share of the peer's crowding, or under so many rows. It spaces rows more evenly than chance,
+# the more so the longer it runs.
+_THINNED, _PEELED_THINNED = (0.85, 70), (1.0, 24)
 # Crowds mislead if so many near rows lack a row's label less often than so many farther ones, by this log ratio.
 _NEAR, _FAR, _PURER = 4, 64, 0.17
-# Crowding is noisy in small classes. Thinning stops under the second number, or the third if lines are a surer sign.
-_FEWEST_SUSPECT, _FEWEST_LEFT, _FEWEST_ON_LINES = 100, 70, 24
+# In fewer rows, crowding is mostly noise.
+_FEWEST_SUSPECT = 100
 # Gaps under this share of a usual one count alike, so that equal rows do not decide.
 _LEAST_GAP, _JITTER = 0.05, 1e-5
 # Where this share of a peer's rows is distinct, equal rows are copies, and not an effect of coarse columns.
@@ -50,30 +53,36 @@ class Crowds:
         scores = special.ndtri(stats.rankdata(X[:, widest], axis=0) / (len(X) + 1))
         return cls(rows, scores + random.normal(0, _JITTER, scores.shape), labels[rows], fingerprints(X), n_jobs)
 
-    def thinned_classes(self, lined: list[int], unmarked: list[int]) -> dict[int, Array]:
-        """The rows left of each crowded class. Some are known to have lines, and the largest others are `unmarked`."""
-        if not unmarked:
-            return {}
+    def thinned_classes(self, large: list[int], lined: list[int], peeled: list[int]) -> dict[int, Array]:
+        """The rows left of each crowded class.
+
+        The `large` ones show no other sign. The `lined` ones have rows on lines, which the `peeled` ones have lost.
+        """
         members = {label: np.flatnonzero(self.labels == label) for label in np.unique(self.labels)}
-        crowding = {label: self._crowding(members[label]) for label in unmarked}
-        peer = members[min(unmarked, key=crowding.__getitem__)]
-        suspects = [label for label in unmarked if crowding[label] > _CROWDED and self._mislead(members[label], peer)]
+        crowding = {label: self._crowding(members[label]) for label in large}
+        peer = members[min(large, key=crowding.__getitem__)]
+        suspects = [label for label in large if crowding[label] > _CROWDED and self._mislead(members[label], peer)]
         # Among many real classes, one is crowded by chance. An oversampler raises all but the largest.
-        are_most = 2 * (len(suspects) + len(lined)) >= len(members)
-        fewest = dict.fromkeys(suspects * are_most, _FEWEST_LEFT)
-        fewest |= {label: _FEWEST_ON_LINES for label in lined if self._excess(members[label], peer) > _MORE_CROWDED}
-        return {label: self.rows[self._thinned(members[label], peer, count)] for label, count in fewest.items()}
+        are_most = 2 * len(suspects + lined + peeled) >= len(members)
+        found = {label: self._thinned(members[label], peer, *_THINNED) for label in suspects * are_most + lined}
+        for label in peeled:
+            if self._crowding(members[label]) > _STILL_CROWDED * self._usual(members[label], peer):
+                found[label] = self._thinned(members[label], peer, *_PEELED_THINNED)
+        return {label: self.rows[own] for label, own in found.items()}
 
     def _crowding(self, own: Array) -> float:
         """The log of how much nearer these rows' first neighbours are than their last."""
         gaps = self._nearest(own, _NEIGHBOURS)[0].mean(axis=0) + self._least_gap
         return float(np.log(gaps[-1] / gaps[0]))
 
-    def _excess(self, own: Array, peer: Array) -> float:
-        """Crowding beyond that of as many rows of a peer."""
+    def _usual(self, own: Array, peer: Array) -> float:
+        """The crowding of as many rows of a peer."""
         random = np.random.RandomState(0)
         samples = [random.permutation(peer)[: len(own)] for _ in range(1 + _PROBES // len(own))]
-        return self._crowding(own) - float(np.mean([self._crowding(sample) for sample in samples]))
+        return float(np.mean([self._crowding(sample) for sample in samples]))
+
+    def _excess(self, own: Array, peer: Array) -> float:
+        return self._crowding(own) - self._usual(own, peer)
 
     def _mislead(self, own: Array, peer: Array) -> bool:
         """Whether held-out rows would reward a model for learning crowds that the peer lacks."""
@@ -90,9 +99,9 @@ class Crowds:
             return False
         return len(distinct) <= _NEIGHBOURS or self._excess(distinct, others) < _MORE_CROWDED / 2
 
-    def _thinned(self, own: Array, peer: Array, fewest: int) -> Array:
+    def _thinned(self, own: Array, peer: Array, share: float, fewest: int) -> Array:
         """Of two rows that are each other's nearest, the outer one stays, since a real row is the end of its lines."""
-        while len(own) >= fewest and self._excess(own, peer) > _THINNED:
+        while len(own) >= fewest and self._crowding(own) > share * self._usual(own, peer):
             gaps, nearest = self._nearest(own, _NEAR)
             rank, partner = stats.rankdata(gaps[:, -1], "ordinal"), nearest[:, 0]
             is_spare = (partner[partner] == np.arange(len(own))) & (rank < rank[partner])

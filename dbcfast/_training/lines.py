@@ -30,6 +30,8 @@ FEWEST_ENDS = 10
 # Rounded rows lie on lines by chance too. In an oversampled class, this share of so many does beyond chance.
 _EXCESS, _CAREFUL_PROBES = 0.25, 200
 _SOME_EXCESS, _MOSTLY_NEW = 0.17, 0.8
+# In fewer cells, a real class reaches that share now and then.
+_FEWEST_CELLS = 1500
 # Short lines between points of a grid hit others, which the decoy mimics only where the rule is a shift too.
 _LEAST_EVIDENCE, _BEYOND_THE_GRID = 0.2, 4
 # Rows are dropped while chance accounts for less than this share of those on lines, and the rest are not this few.
@@ -85,7 +87,7 @@ def shows_rounded_lines(X: Array, units: Array, n_jobs: int | None) -> bool:
     """Whether far more rows lie on lines than by chance. A quick probe usually tells."""
     firsts = number_by_first(fingerprints(X))[0]
     # Interpolation makes new rows. Where real ones recur, they crowd in ways that the decoy does not mimic.
-    if len(firsts) < _MOSTLY_NEW * len(X):
+    if len(firsts) < _MOSTLY_NEW * len(X) or X.size < _FEWEST_CELLS:
         return False
     X = X[firsts]
 
