@@ -53,21 +53,20 @@ class Crowds:
         scores = special.ndtri(stats.rankdata(X[:, widest], axis=0) / (len(X) + 1))
         return cls(rows, scores + random.normal(0, _JITTER, scores.shape), labels[rows], fingerprints(X), n_jobs)
 
-    def thinned_classes(self, large: list[int], lined: list[int], peeled: list[int]) -> dict[int, Array]:
-        """The rows left of each crowded class.
-
-        The `large` ones show no other sign. The `lined` ones have rows on lines, which the `peeled` ones have lost.
-        """
+    def thinned_classes(self, large: list[int], peeled: list[int]) -> dict[int, Array]:
+        """The rows left of each crowded class. The `large` ones show no other sign, and the `peeled` had lines."""
         members = {label: np.flatnonzero(self.labels == label) for label in np.unique(self.labels)}
         crowding = {label: self._crowding(members[label]) for label in large}
         peer = members[min(large, key=crowding.__getitem__)]
         suspects = [label for label in large if crowding[label] > _CROWDED and self._mislead(members[label], peer)]
         # Among many real classes, one is crowded by chance. An oversampler raises all but the largest.
-        are_most = 2 * len(suspects + lined + peeled) >= len(members)
-        found = {label: self._thinned(members[label], peer, *_THINNED) for label in suspects * are_most + lined}
+        are_most = 2 * len(suspects + peeled) >= len(members)
+        found = {label: self._thinned(members[label], peer, *_THINNED) for label in suspects if are_most}
+        others = self._distinct(peer)
         for label in peeled:
-            if self._crowding(members[label]) > _STILL_CROWDED * self._usual(members[label], peer):
-                found[label] = self._thinned(members[label], peer, *_PEELED_THINNED)
+            own = self._distinct(members[label])
+            if min(len(own), len(others)) > _NEIGHBOURS and self._crowding(own) > _STILL_CROWDED * self._usual(own, others):
+                found[label] = self._thinned(own, others, *_PEELED_THINNED)
         return {label: self.rows[own] for label, own in found.items()}
 
     def _crowding(self, own: Array) -> float:
@@ -94,10 +93,13 @@ class Crowds:
 
     def _are_copies(self, own: Array, peer: Array) -> bool:
         """Crowds of exact copies do no harm, since those count as weight."""
-        distinct, others = (rows[number_by_first(self.keys[rows])[0]] for rows in (own, peer))
+        distinct, others = self._distinct(own), self._distinct(peer)
         if len(others) < _ALL_DISTINCT * len(peer):
             return False
         return len(distinct) <= _NEIGHBOURS or self._excess(distinct, others) < _MORE_CROWDED / 2
+
+    def _distinct(self, own: Array) -> Array:
+        return own[number_by_first(self.keys[own])[0]]
 
     def _thinned(self, own: Array, peer: Array, share: float, fewest: int) -> Array:
         """Of two rows that are each other's nearest, the outer one stays, since a real row is the end of its lines."""

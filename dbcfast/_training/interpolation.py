@@ -65,22 +65,20 @@ def _found_in(data: TrainingSet, columns: Array | None, n_indicators: int, is_st
     }
     largest = data.class_counts.max()
     large = {label: own for label, own in classes.items() if len(own.members) >= _ABOUT_AS_LARGE * largest}
-    ends, lined, peeled, lumpy = {}, [], [], []
+    ends, peeled, clumped = {}, [], []
     for label, own in classes.items():
         peers = [other for other in large.values() if other is not own and len(own.members) >= _SIZABLE * largest]
         is_end, is_peeled = own.ends(data.class_counts, peers)
         if is_end is not None:
             ends[label] = own.members[is_end]
             peeled += [label] * is_peeled
-        elif own.is_lumpy(peers):
-            lumpy.append(label)
-        elif own.matches(peers) and own.alone_shows_lines(peers):
-            lined.append(label)
-    unmarked = [label for label in large if label not in (*ends, *lined, *lumpy)]
-    if unmarked and len(unmarked + lined + peeled) > 1:
+        elif own.is_clumped(peers):
+            clumped.append(label)
+    unmarked = [label for label in large if label not in (*ends, *clumped)]
+    if unmarked and len(unmarked + peeled) > 1 and X.shape[1] > 1:
         crowds = Crowds.of(X, [ends.get(label, own.members) for label, own in classes.items()], data.labels, data.n_jobs)
-        ends |= crowds.thinned_classes(unmarked, lined, peeled)
-    return Interpolations({label: data.rows_in_whole(rows) for label, rows in ends.items()}, bool(lumpy))
+        ends |= crowds.thinned_classes(unmarked, peeled)
+    return Interpolations({label: data.rows_in_whole(rows) for label, rows in ends.items()}, bool(clumped))
 
 
 @dataclass(eq=False)
@@ -99,14 +97,14 @@ class _Class:
         is_end = before_appended(self.X, self.members, sizes)
         # Columns of whole numbers may have been rounded back, or copied from one end.
         continuous = np.flatnonzero(self._units < 1)
-        if is_end is None and self.matches(peers) and len(continuous):
+        if is_end is None and self._matches(peers) and len(continuous):
             others = [peer.cells(continuous) for peer in peers[:_MOST_PEERS]]
             is_end = as_round_as(self.X[self.members], continuous, others)
         if is_end is not None:
             return is_end, False
         if (is_end := self._ends_of_lines(continuous, peers)) is not None:
             return is_end, True
-        if not self.matches(peers):
+        if not self._matches(peers):
             return None, False
         groups = max((peer.groups for peer in peers[:_MOST_PEERS]), key=len)
         return with_every_level(self.X, self.members, groups), False
@@ -116,14 +114,16 @@ class _Class:
         if np.sum(self._units == 0) > 1:
             some = self._some[:, continuous].astype(np.float64)
             is_end = exact_ends(self.cells(continuous), some, self.is_stream, self.n_jobs)
-        if is_end is None and self.alone_shows_lines(peers):
+        if is_end is None and self._alone_shows_lines(peers):
             is_end = rounded_ends(self._graded_cells, self._units[self._graded], self.n_jobs)
         return is_end
 
-    def is_lumpy(self, peers: list[Self]) -> bool:
-        """In a lone continuous column, made rows show only in its density."""
+    def is_clumped(self, peers: list[Self]) -> bool:
+        """Whether made rows show, as lines whose ends are lost or as lumps in a lone continuous column."""
+        if self._matches(peers) and self._alone_shows_lines(peers):
+            return True
         continuous = np.flatnonzero(self._units < 1)
-        if not self.matches(peers) or len(continuous) != 1:
+        if not self._matches(peers) or len(continuous) != 1:
             return False
         j, values = int(continuous[0]), self.cells(continuous)[:, 0]
         # Real values in lumps are rounded, or recur.
@@ -132,11 +132,11 @@ class _Class:
         others = [self.X[peer.members] for peer in peers[:_MOST_PEERS]]
         return is_lumpy(values, [some[:, j] for some in others]) or is_patchy(self.X[self.members], others, j)
 
-    def matches(self, peers: list[Self]) -> bool:
+    def _matches(self, peers: list[Self]) -> bool:
         """The weaker signs count only for a class as large as its peers."""
         return bool(peers) and len(self.members) >= _ABOUT_AS_LARGE * max(len(peer.members) for peer in peers)
 
-    def alone_shows_lines(self, peers: list[Self]) -> bool:
+    def _alone_shows_lines(self, peers: list[Self]) -> bool:
         """Where every class has rows on lines, as in a log of slow changes, they are real."""
         return bool(peers) and self._shows_lines and not all(peer._shows_lines for peer in peers)
 

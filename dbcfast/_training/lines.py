@@ -31,7 +31,7 @@ FEWEST_ENDS = 10
 _EXCESS, _CAREFUL_PROBES = 0.25, 200
 _SOME_EXCESS, _MOSTLY_NEW = 0.17, 0.8
 # In fewer cells, a real class reaches that share now and then.
-_FEWEST_CELLS = 1500
+_FEWEST_CELLS = 1200
 # Short lines between points of a grid hit others, which the decoy mimics only where the rule is a shift too.
 _LEAST_EVIDENCE, _BEYOND_THE_GRID = 0.2, 4
 # Rows are dropped while chance accounts for less than this share of those on lines, and the rest are not this few.
