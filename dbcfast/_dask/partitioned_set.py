@@ -120,9 +120,9 @@ class PartitionedSet:
         totals = self.class_totals * quotas / self.class_counts.clip(1)
         return replace(self, parts=[delayed(Part.concat)(drawn)], counts=quotas[None], class_totals=totals, kept=None)
 
-    def where(self, keep: Callable[[Array, Array], Array]) -> Self:
-        shared = whole(keep)
-        parts = [delayed(_where)(part, shared) for part in self.parts]
+    def reweighted(self, weigh: Callable[[Array, Array], Array]) -> Self:
+        shared = whole(weigh)
+        parts = [delayed(_weighed)(part, shared) for part in self.parts]
         counts, totals = map(
             np.array, compute(*([getattr(part.targets, name) for part in parts] for name in _CLASS_SIZES))
         )
@@ -208,8 +208,9 @@ def _convert(part: Part, convert: Callable[[Any], Objects]) -> Part:
     return replace(part, objects=convert(part.objects))
 
 
-def _where(part: Part, keep: Callable[[Array, Array], Array]) -> Part:
-    return part.take(np.flatnonzero(keep(part.positions, part.targets.labels)))
+def _weighed(part: Part, weigh: Callable[[Array, Array], Array]) -> Part:
+    rows, targets = part.targets.weighed(weigh(part.positions, part.targets.labels))
+    return replace(part.take(rows), targets=targets)
 
 
 def _times(part: Part, class_weights: Array) -> Part:

@@ -49,6 +49,11 @@ class Targets(Record):
         """The same, with each row's weight multiplied by its class's."""
         return self if class_weights is None else replace(self, weights=self.row_weights * class_weights[self.labels])
 
+    def weighed(self, factors: Array) -> tuple[Array, Self]:
+        """The rows whose factor is not 0, and their targets with the weights multiplied."""
+        rows = np.flatnonzero(factors)
+        return rows, replace(self, weights=self.row_weights * factors).take(rows)
+
     def with_class_totals(self, wanted: Array) -> Self:
         """The same, with each class that is present made as heavy as wanted."""
         return self.times(ratios(wanted, self.class_totals))

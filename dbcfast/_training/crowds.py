@@ -1,7 +1,8 @@
 """A class whose rows come in crowds, while another's do not.
 
 Made rows fill the short lines between real ones, so they crowd even where rounding has blurred the lines, or a split
-has taken their ends away. A real class can crowd too, but it loses little: thinning keeps a row of each crowd.
+has taken their ends away. A real class can crowd too, but seldom loses much:
+a row of each crowd stays, with more weight.
 """
 
 from dataclasses import dataclass
@@ -54,7 +55,7 @@ class Crowds:
         return cls(rows, scores + random.normal(0, _JITTER, scores.shape), labels[rows], fingerprints(X), n_jobs)
 
     def thinned_classes(self, large: list[int], peeled: list[int]) -> dict[int, Array]:
-        """The rows left of each crowded class. The `large` ones show no other sign, and the `peeled` had lines."""
+        """What is left of each crowded class. The `large` ones show no other sign, and the `peeled` had lines."""
         members = {label: np.flatnonzero(self.labels == label) for label in np.unique(self.labels)}
         crowding = {label: self._crowding(members[label]) for label in large}
         peer = members[min(large, key=crowding.__getitem__)]
@@ -65,7 +66,9 @@ class Crowds:
         others = self._distinct(peer)
         for label in peeled:
             own = self._distinct(members[label])
-            if min(len(own), len(others)) > _NEIGHBOURS and self._crowding(own) > _STILL_CROWDED * self._usual(own, others):
+            if min(len(own), len(others)) > _NEIGHBOURS and self._crowding(own) > _STILL_CROWDED * self._usual(
+                own, others
+            ):
                 found[label] = self._thinned(own, others, *_PEELED_THINNED)
         return {label: self.rows[own] for label, own in found.items()}
 
@@ -102,15 +105,20 @@ class Crowds:
         return own[number_by_first(self.keys[own])[0]]
 
     def _thinned(self, own: Array, peer: Array, share: float, fewest: int) -> Array:
-        """Of two rows that are each other's nearest, the outer one stays, since a real row is the end of its lines."""
+        """The rows left, each as often as it stands for one.
+
+        Of two that are each other's nearest, the outer one stays, since a real row is the end of its lines.
+        """
+        counts = np.ones(len(own), np.intp)
         while len(own) >= fewest and self._crowding(own) > share * self._usual(own, peer):
             gaps, nearest = self._nearest(own, _NEAR)
             rank, partner = stats.rankdata(gaps[:, -1], "ordinal"), nearest[:, 0]
             is_spare = (partner[partner] == np.arange(len(own))) & (rank < rank[partner])
             if not is_spare.any():
                 break
-            own = own[~is_spare]
-        return own
+            counts[partner[is_spare]] += counts[is_spare]
+            own, counts = own[~is_spare], counts[~is_spare]
+        return np.repeat(own, counts)
 
     @cached_property
     def _least_gap(self) -> float:

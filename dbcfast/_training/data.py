@@ -50,8 +50,8 @@ class TrainingData(Protocol):
     def sample(self, size: int) -> TrainingData:
         """A stratified sample. Prototypes that are chosen from it have their indices in the whole set."""
 
-    def where(self, keep: Callable[[Array, Array], Array]) -> Self:
-        """The objects for which `keep(positions, labels)` is true, weighted so that each class is as heavy as now."""
+    def reweighted(self, weigh: Callable[[Array, Array], Array]) -> Self:
+        """Each weight times `weigh(positions, labels)`, with each class as heavy as now. A factor of 0 drops a row."""
 
     def apply[Result](self, function: Callable[[TrainingSet], Result]) -> Result:
         """Run a function where the objects are. They must be few enough for one process, as a sample is."""

@@ -30,7 +30,8 @@ _GRADED_CELLS, _GRADED_COLUMNS = 500_000, (8, 64)
 class Interpolations:
     """`ends` are the positions of the real rows, for each class in which made ones were told from them.
 
-    If some `are_untold`, a class shows that it has made rows, but not which.
+    A row that stands for a crowd is listed once for each of its members. If some `are_untold`, a class shows that it
+    has made rows, but not which.
     """
 
     ends: dict[int, Array]
@@ -48,11 +49,14 @@ class Interpolations:
 
     def dropped_from(self, data: TrainingData) -> TrainingData:
         """The other rows of each class, with the weight of all."""
-        return data.where(partial(_is_kept, ends=self.ends)) if self.ends else data
+        return data.reweighted(partial(_weights, ends=self.ends)) if self.ends else data
 
 
-def _is_kept(positions: Array, labels: Array, ends: dict[int, Array]) -> Array:
-    return ~np.isin(labels, list(ends)) | np.isin(positions, np.concatenate(list(ends.values())))
+def _weights(positions: Array, labels: Array, ends: dict[int, Array]) -> Array:
+    """The size of a crowd is part density and part chance, so only its root counts."""
+    every = np.sort(np.concatenate(list(ends.values())))
+    counts = np.searchsorted(every, positions, "right") - np.searchsorted(every, positions)
+    return np.where(np.isin(labels, list(ends)), np.sqrt(counts), 1.0)
 
 
 def _found_in(data: TrainingSet, columns: Array | None, n_indicators: int, is_stream: bool) -> Interpolations:
@@ -76,7 +80,9 @@ def _found_in(data: TrainingSet, columns: Array | None, n_indicators: int, is_st
             clumped.append(label)
     unmarked = [label for label in large if label not in (*ends, *clumped)]
     if unmarked and len(unmarked + peeled) > 1 and X.shape[1] > 1:
-        crowds = Crowds.of(X, [ends.get(label, own.members) for label, own in classes.items()], data.labels, data.n_jobs)
+        crowds = Crowds.of(
+            X, [ends.get(label, own.members) for label, own in classes.items()], data.labels, data.n_jobs
+        )
         ends |= crowds.thinned_classes(unmarked, peeled)
     return Interpolations({label: data.rows_in_whole(rows) for label, rows in ends.items()}, bool(clumped))
 

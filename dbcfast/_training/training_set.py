@@ -226,9 +226,9 @@ class TrainingSet:
         """`subset`, remembering the rows' positions in the whole set."""
         return replace(self.subset(rows), positions=self.rows_in_whole(rows))
 
-    def where(self, keep: Callable[[Array, Array], Array]) -> Self:
-        part = self.part(np.flatnonzero(keep(self.rows_in_whole(np.arange(len(self))), self.labels)))
-        return replace(part, targets=part.targets.with_class_totals(self.class_totals))
+    def reweighted(self, weigh: Callable[[Array, Array], Array]) -> Self:
+        rows, targets = self.targets.weighed(weigh(self.rows_in_whole(np.arange(len(self))), self.labels))
+        return replace(self.part(rows), targets=targets.with_class_totals(self.class_totals))
 
     def subset(self, indices: Array) -> Self:
         """Some of the objects, under the metric as it was fitted to all of them."""
