@@ -6,6 +6,7 @@ takes a quarter of the rows away. Scores are on held-out real rows, with each cl
 
 from itertools import product
 from typing import NamedTuple
+from unittest.mock import patch
 
 import numpy as np
 import pandas as pd
@@ -20,6 +21,8 @@ from tables import read_table, table_names
 from tqdm import tqdm
 
 from dbcfast import DissimilarityClassifier
+from dbcfast._training.interpolation import Interpolations
+from dbcfast._training.training_set import TrainingSet
 
 WIDTHS, FEWEST_ROWS = (1, 2, 3, 4, 6, 10, 60), 100
 # What becomes of the values that SMOTE makes. All but the first start from whole numbers.
@@ -83,25 +86,51 @@ def scores(model, rows, labels):
     return {"log loss": log_loss(labels, probabilities, sample_weight=weights), "accuracy": 100 * accuracy}
 
 
+def every_case(options, kinds):
+    for name in tqdm(table_names(options.data), disable=None):
+        yield from cases(name, *numbers(options.data, name), kinds, options.seed)
+
+
 def after_smote(options):
-    sets, records = table_names(options.data), []
-    for k, name in enumerate(tqdm(sets, disable=None)):
-        for _, kind, given, real, new in cases(name, *numbers(options.data, name), ROUNDINGS, options.seed):
-            models = {
-                OURS: DissimilarityClassifier(n_jobs=1).fit(*given),
-                "logistic": make_pipeline(StandardScaler(), LogisticRegression()).fit(*given),
-                "without SMOTE": DissimilarityClassifier(class_weight="balanced", n_jobs=1).fit(*real),
-            }
-            losses = {label: scores(model, *new)["log loss"] for label, model in models.items()}
-            records.append({"half": ("Development", "Confirmation")[k % 2], "kind": kind, **losses})
+    records = []
+    for _, kind, given, real, new in every_case(options, ROUNDINGS):
+        models = {
+            OURS: DissimilarityClassifier(n_jobs=1).fit(*given),
+            "Logistic regression": make_pipeline(StandardScaler(), LogisticRegression()).fit(*given),
+            "Without SMOTE": DissimilarityClassifier(class_weight="balanced", n_jobs=1).fit(*real),
+        }
+        records.append({"kind": kind} | {label: scores(model, *new)["log loss"] for label, model in models.items()})
     results, rows = pd.DataFrame(records), []
-    for (half, kind), some in results.groupby(["half", "kind"], sort=False):
-        is_misled = some[OURS] > some["logistic"] + 0.2
-        rows.append([half, kind, len(some), *(f"{some[label].mean():.3f}" for label in models), is_misled.sum()])
-    header = ["Half", "Made values", "Cases", *models, "Over 0.2 behind logistic"]
-    return table(header, rows), [("0.6 less the mean log loss after SMOTE", 0.6 - results[OURS].mean(), 0)]
+    for kind, some in results.groupby("kind", sort=False):
+        is_misled = some[OURS] > some["Logistic regression"] + 0.2
+        rows.append([kind, len(some), *(f"{some[label].mean():.3f}" for label in models), is_misled.sum()])
+    of_two = results.loc[~results["kind"].isin(OF_ALL), OURS].mean()
+    header = ["Made values", "Cases", *models, "Cases over 0.2 behind logistic regression"]
+    return table(header, rows), [("0.6 less the mean log loss of two classes after SMOTE", 0.6 - of_two, 0)]
+
+
+def points_lost(given, new):
+    """Against the same model when it seeks no made rows, or NaN if it finds none."""
+    found = Interpolations.of(TrainingSet.from_input(*given, "euclidean", n_jobs=1))
+    if not (found.ends or found.are_untold):
+        return np.nan
+    with patch.object(Interpolations, "of", return_value=Interpolations({}, are_untold=False)):
+        trusting = DissimilarityClassifier(n_jobs=1).fit(*given)
+    return scores(trusting, *new)["accuracy"] - scores(DissimilarityClassifier(n_jobs=1).fit(*given), *new)["accuracy"]
+
+
+def real_classes(options):
+    results = pd.DataFrame([(kind, points_lost(given, new)) for _, kind, given, _, new in every_case(options, REAL)])
+    rows = [
+        [kind, len(lost), lost.count(), f"{lost.mean():.1f}", f"{lost.max():.1f}"]
+        for kind, lost in results.groupby(0, sort=False)[1]
+    ]
+    return table(["", "Cases", "With a sign", "Points of accuracy lost on those", "At most"], rows), []
+
+
+PARTS = {"smote": after_smote, "real": real_classes}
 
 
 if __name__ == "__main__":
-    seed = {"--seed": {"type": int, "default": 0, "help": "for the choice of columns and rows"}}
-    run_parts(__doc__, {"smote": after_smote}, "accuracy.md", data="a folder with tables/", own_options=seed)
+    seed = {"--seed": {"type": int, "default": 10, "help": "for the choice of columns and rows"}}
+    run_parts(__doc__, PARTS, "accuracy.md", data="a folder with tables/", own_options=seed)

@@ -156,6 +156,51 @@ def test_smote_that_was_cast_to_integers_or_rounded(rng, decimals):
     assert 1495 <= n_trusted(made.round(decimals or 0), labels) <= 1530
 
 
+def in_whole_numbers(rng, n, share, scale, width):
+    X, y = blobs(rng, n, share)
+    return (scale * X[:, :width]).round().astype(int), y
+
+
+@pytest.mark.parametrize(("scale", "width"), [(100, 3), (30, 4), (10, 6), (3, 4), (3, 10), (1, 10)])
+@pytest.mark.parametrize("kept", [1, 0.75])
+def test_smote_in_whole_numbers_is_known_by_its_crowds(rng, scale, width, kept):
+    (X, y), (new, labels) = (in_whole_numbers(rng, 2500, share, scale, width) for share in (0.04, 0.5))
+    X, y = (part[: int(kept * len(part))] for part in oversampled("SMOTE", X, y))
+    assert log_loss(labels, DissimilarityClassifier().fit(X, y).predict_proba(new)) < 0.6
+    assert n_trusted(new, labels) == len(new)
+
+
+@pytest.mark.parametrize("way", ["Dask", "stream", "euclidean"])
+def test_crowds_are_thinned_however_the_model_is_fitted(rng, way):
+    (X, y), (new, labels) = (in_whole_numbers(rng, 2000, share, 10, 4) for share in (0.04, 0.5))
+    (X, y), model = oversampled("SMOTE", X, y), DissimilarityClassifier("euclidean" if way == "euclidean" else "auto")
+    if way == "stream":
+        for rows in np.array_split(np.arange(len(y)), 8):
+            model.partial_fit(X[rows], y[rows], [0, 1])
+    else:
+        model.fit(*(pytest.importorskip("dask.array").from_array(a, 1000) if way == "Dask" else a for a in (X, y)))
+    assert log_loss(labels, model.predict_proba(new)) < 0.6
+
+
+def test_crowds_count_only_if_most_classes_have_them(rng):
+    y = rng.permutation(np.arange(4000) % 5)
+    smooth, crowded = rng.normal(size=(4000, 4)), rng.normal(size=(5, 80, 4))[y, rng.integers(80, size=4000)]
+    crowded += 0.05 * smooth
+    assert n_trusted(np.where(y[:, None] < 1, crowded, smooth), y) == 4000
+    assert 800 + 4 * 40 < n_trusted(np.where(y[:, None] < 4, crowded, smooth), y) < 800 + 4 * 160
+
+
+@pytest.mark.parametrize("width", [3, 20])
+def test_a_real_class_that_is_only_tighter_is_kept_whole(rng, width):
+    y = np.arange(2000) % 2
+    assert n_trusted(rng.normal(size=(2000, width)) * (1 + y[:, None]), y) == 2000
+
+
+def test_copies_are_not_crowds(rng):
+    X, y = oversampled("RandomOverSampler", *blobs(rng, 1500, share=0.15))
+    assert n_trusted(X[:, :4], y) == len(y)
+
+
 @pytest.mark.parametrize("scale", [2, 10, 1000])
 @pytest.mark.parametrize("width", [2, 3, 10])
 def test_real_whole_numbers_are_kept_whole(rng, scale, width):
