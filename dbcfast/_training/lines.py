@@ -21,9 +21,11 @@ _THIN = 10
 # Each round clears the view to farther ends. They stop when one finds less than this share.
 _FEW_MORE = 0.002
 _STRAIGHT, _SLANTED, _PARALLEL = 1e-10, 1e-3, 0.999
-# A row of a grid divides its line in a simple ratio. The second slack allows for values that were once float32.
+# A row of a grid divides its line in a simple ratio.
 _RATIOS = np.unique([p / q for q in range(1, 61) for p in range(q + 1)])
-_SLACK, _WIDE_SLACK = 2e-7, 3e-5
+# The slack about those ratios, and how many columns must vary along a line. A sign allows for values that were once
+# float32. Once there is a sign, lines count even where both ends share most values, such as zeros.
+_AS_A_SIGN, _TO_DROP = (3e-5, 3), (2e-7, 2)
 # Fewer rows than this would be left of a class that really lies on a line, or on a grid.
 FEWEST_ENDS = 10
 
@@ -56,17 +58,17 @@ def exact_ends(X: Array, some: Array, is_stream: bool, n_jobs: int | None) -> Ar
     distinct = X[number_by_first(fingerprints(X))[0]]
     if sum(np.sum(np.unique(cells, return_counts=True)[1] == 1) > _COMMON * len(distinct) for cells in distinct.T) < 2:
         return None
-    return _peeled(X, lambda X, rows, k: _lines_through(X, rows, k, _SLACK, n_jobs).any(axis=1))
+    return _peeled(X, lambda X, rows, k: _lines_through(X, rows, k, *_TO_DROP, n_jobs).any(axis=1))
 
 
 def _share_on_lines(X: Array, count: int, n_jobs: int | None) -> float:
     """Lines in the commonest direction are left out: columns that depend on each other make those."""
-    lines = _lines_through(X, _spread(len(X), count), _NEIGHBOURS[0], _WIDE_SLACK, n_jobs)
+    lines = _lines_through(X, _spread(len(X), count), _NEIGHBOURS[0], *_AS_A_SIGN, n_jobs)
     found = lines[lines.any(axis=1)]
     return (len(found) - np.sum(np.abs(found @ found.T) > _PARALLEL, axis=1).max(initial=0)) / len(lines)
 
 
-def _lines_through(X: Array, rows: Array, k: int, slack: float, n_jobs: int | None) -> Array:
+def _lines_through(X: Array, rows: Array, k: int, slack: float, n_slanted: int, n_jobs: int | None) -> Array:
     """For each of these rows, a direction in which it has neighbours on exactly opposite sides, or zeros."""
     found = []
     for centres, steps in _steps_to_neighbours(X, rows, k, n_jobs):
@@ -76,7 +78,7 @@ def _lines_through(X: Array, rows: Array, k: int, slack: float, n_jobs: int | No
         # On a grid, rows line up along one or two features, or at even steps.
         ratios = gaps[i, near] / (gaps[i, near] + gaps[i, far])
         is_new = np.searchsorted(_RATIOS, ratios - slack) == np.searchsorted(_RATIOS, ratios + slack)
-        is_new &= np.sum(np.abs(directions) > _SLANTED, axis=2)[i, near] >= min(3, X.shape[1])
+        is_new &= np.sum(np.abs(directions) > _SLANTED, axis=2)[i, near] >= min(n_slanted, X.shape[1])
         i, firsts = np.unique(i[is_new], return_index=True)
         found.append(np.zeros_like(centres))
         found[-1][i] = directions[i, near[is_new][firsts]]

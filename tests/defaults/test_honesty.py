@@ -112,6 +112,12 @@ def test_in_two_columns_smote_is_told_from_a_grid(rng, dtype):
     assert 2990 <= n_trusted(*oversampled("SMOTE", X, y)) < 3150
 
 
+def test_smote_is_dropped_where_its_ends_share_a_zero(rng):
+    X, y = blobs(rng, 2000, share=0.05)
+    X = np.column_stack([X[:, :2], X[:, 2].clip(0)])
+    assert n_trusted(*oversampled("SMOTE", X, y)) < 2040
+
+
 def coarse(rng, n, share, n_codes, decimals, top=3):
     """One column that tells, and some of small whole numbers that do not."""
     y = (rng.random(n) < share).astype(int)
