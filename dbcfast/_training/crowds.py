@@ -15,6 +15,7 @@ from scipy import special, stats
 from .._base import Array
 from .._data.repeats import fingerprints, number_by_first
 from ..metrics._norms import EUCLIDEAN
+from .oversampling import widest_columns
 
 _MOST_ROWS, _MOST_COLUMNS, _NEIGHBOURS, _PROBES = 20_000, 64, 16, 300
 # A class is suspect if its crowding is this high, and this far above its peer's.
@@ -49,9 +50,8 @@ class Crowds:
         """`classes` hold the rows of each."""
         random = np.random.RandomState(0)
         rows = np.concatenate([random.permutation(own)[: _MOST_ROWS // len(classes)] for own in classes])
-        X = X[rows]
-        widest = np.argsort(X.min(axis=0) / 2 - X.max(axis=0) / 2, kind="stable")[:_MOST_COLUMNS]
-        scores = special.ndtri(stats.rankdata(X[:, widest], axis=0) / (len(X) + 1))
+        X = X[np.ix_(rows, widest_columns(X)[:_MOST_COLUMNS])]
+        scores = special.ndtri(stats.rankdata(X, axis=0) / (len(X) + 1))
         return cls(rows, scores + random.normal(0, _JITTER, scores.shape), labels[rows], fingerprints(X), n_jobs)
 
     def thinned_classes(self, large: list[int], peeled: list[int]) -> dict[int, Array]:

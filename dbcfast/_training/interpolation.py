@@ -15,7 +15,16 @@ from .._data.sparse import folded
 from .crowds import Crowds
 from .data import TrainingData, sample_size
 from .lines import FEWEST_ENDS, exact_ends, rounded_ends, shows_rounded_lines
-from .oversampling import as_round_as, before_appended, is_lumpy, is_patchy, one_hot_groups, units_of, with_every_level
+from .oversampling import (
+    as_round_as,
+    before_appended,
+    is_lumpy,
+    is_patchy,
+    one_hot_groups,
+    units_of,
+    widest_columns,
+    with_every_level,
+)
 from .training_set import TrainingSet
 
 _MOST_CELLS, _FOLDED_WIDTH = 16_000_000, 256
@@ -164,7 +173,7 @@ class _Class:
         low, high = self._some.min(axis=0), self._some.max(axis=0)
         columns = np.flatnonzero(((self._some > low) & (self._some < high)).any(axis=0))
         count = np.clip(_GRADED_CELLS // len(self.members), *_GRADED_COLUMNS)
-        return columns[np.argsort((low / 2 - high / 2)[columns], kind="stable")[:count]]
+        return columns[widest_columns(self._some[:, columns])[:count]]
 
     @property
     def _graded_cells(self) -> Array:

@@ -45,6 +45,11 @@ def units_of(rows: Array) -> Array:
     return units
 
 
+def widest_columns(rows: Array) -> Array:
+    """The columns, from the widest range to the narrowest."""
+    return np.argsort(rows.min(axis=0) / 2 - rows.max(axis=0) / 2, kind="stable")
+
+
 def _is_round(values: Array, decimals: int) -> Array:
     with np.errstate(all="ignore"):
         return np.abs(values - values.astype(np.float64).round(decimals)) <= np.spacing(np.abs(values))
