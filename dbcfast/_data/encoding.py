@@ -22,8 +22,9 @@ _CYCLES = {"day": 86_400.0, "week": 7 * 86_400.0, "year": 365.2425 * 86_400.0}
 # A column is of numbers if at most this share of its cells is other text.
 STRAY_SHARE = 0.05
 _ID_NAME = re.compile(r"(?i:(^|[\W_])(id|index|idx|key|uuid)$|^id[\W_]|^unnamed: \d+$|^row.?(number|no)$)|[a-z]I[Dd]$")
-# A sparse matrix with more columns than this is wide. Those that are mostly zero then act through their effects.
-_NARROW, _SPARSE_ALPHA = 512, 1.0
+# A sparse matrix with more columns than this is wide. Those that fill at most this share of its rows then act through
+# their effects.
+_NARROW, _COMMON, _SPARSE_ALPHA = 512, 0.2, 1.0
 
 
 # From a table, its targets and folds, and one of its columns as a category, to a model of that column if one pays.
@@ -51,7 +52,7 @@ def learn_encoder(table: Table, targets: Targets, learn_model: LearnModel) -> En
 def _learn_sparse(coder: Coder, rows: Any, targets: Targets, folds: Array) -> None:
     uses = np.bincount(rows.indices[rows.data != 0], minlength=rows.shape[1])
     commonest = np.argsort(-uses, kind="stable")[:_NARROW]
-    coder.dense = np.sort(commonest[: max(1, np.sum(2 * uses[commonest] > rows.shape[0]))])
+    coder.dense = np.sort(commonest[: max(1, np.sum(uses[commonest] > _COMMON * rows.shape[0]))])
     uses[coder.dense] = 0
     coder.rare = np.flatnonzero(uses)
     if len(coder.rare):

@@ -11,7 +11,7 @@ from .._base.memory import row_blocks
 from .targets import Targets
 
 _GOLDEN = np.uint64(0x9E3779B97F4A7C15)
-_OFTEN, _FEW_KINDS, _MANY_CONFLICTS = 4, 30, 0.1
+_OFTEN, _FEW_KINDS, _MANY_CONFLICTS, _MANY_SINGLES = 4, 30, 0.1, 0.15
 _SOME_ABSENT, _MOSTLY_SHARED = 0.05, 0.7
 
 
@@ -44,13 +44,15 @@ def number_by_first(keys: Array) -> tuple[Array, Array]:
 class Repeats:
     """Each distinct pair of a row and a label, once, with the weight of all its `copies`.
 
-    `rows` are their first positions. `kinds` numbers the distinct rows, whatever their label.
+    `rows` are their first positions. `kinds` numbers the distinct rows, whatever their label. They lie
+    `on_a_grid` if their distances take few values.
     """
 
     rows: Array
     targets: Targets
     copies: Array
     kinds: Array
+    on_a_grid: bool = False
 
     @classmethod
     def of(cls, keys: Array, targets: Targets) -> Self:
@@ -64,7 +66,7 @@ class Repeats:
         """Whether new rows will be repeats too, as when there are only a few discrete columns.
 
         Then nearly every row recurs, in every class. Copies can do that too, so there must also be few kinds of
-        row, or labels that conflict, or counts that vary as those of random draws do.
+        row, or labels that conflict, or more single rows than resampling leaves, or counts that vary on a grid.
         """
         sizes, labels = np.bincount(self.kinds, self.copies), self.targets.labels
         typical = np.bincount(labels, sizes[self.kinds])[labels] / np.bincount(labels)[labels]
@@ -72,7 +74,8 @@ class Repeats:
             return False
         conflicts = np.mean(np.bincount(self.kinds) > 1)
         varies = np.mean((sizes[self.kinds] - typical) ** 2 / typical) > 0.5
-        return bool(len(sizes) <= _FEW_KINDS or conflicts > _MANY_CONFLICTS or varies)
+        is_sampled = np.mean(sizes == 1) > _MANY_SINGLES or (varies and self.on_a_grid)
+        return bool(len(sizes) <= _FEW_KINDS or conflicts > _MANY_CONFLICTS or is_sampled)
 
     @property
     def observations(self) -> Array:

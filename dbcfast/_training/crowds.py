@@ -1,8 +1,8 @@
 """A class whose rows come in crowds, while another's do not.
 
 Made rows fill the short lines between real ones, so they crowd even where rounding has blurred the lines, or a split
-has taken their ends away. A real class can crowd too, but seldom loses much:
-a row of each crowd stays, with more weight.
+has taken their ends away. A real class can crowd too, but seldom loses much: a row of each crowd stays, with more
+weight.
 """
 
 from dataclasses import dataclass
@@ -66,9 +66,8 @@ class Crowds:
         others = self._distinct(peer)
         for label in peeled:
             own = self._distinct(members[label])
-            if min(len(own), len(others)) > _NEIGHBOURS and self._crowding(own) > _STILL_CROWDED * self._usual(
-                own, others
-            ):
+            are_enough = min(len(own), len(others)) > _NEIGHBOURS
+            if are_enough and self._crowding(own) > _STILL_CROWDED * self._usual(own, others):
                 found[label] = self._thinned(own, others, *_PEELED_THINNED)
         return {label: self.rows[own] for label, own in found.items()}
 

@@ -89,10 +89,8 @@ def _found_in(data: TrainingSet, columns: Array | None, n_indicators: int, is_st
             clumped.append(label)
     unmarked = [label for label in large if label not in (*ends, *clumped)]
     if unmarked and len(unmarked + peeled) > 1 and X.shape[1] > 1:
-        crowds = Crowds.of(
-            X, [ends.get(label, own.members) for label, own in classes.items()], data.labels, data.n_jobs
-        )
-        ends |= crowds.thinned_classes(unmarked, peeled)
+        left = [ends.get(label, own.members) for label, own in classes.items()]
+        ends |= Crowds.of(X, left, data.labels, data.n_jobs).thinned_classes(unmarked, peeled)
     return Interpolations({label: data.rows_in_whole(rows) for label, rows in ends.items()}, bool(clumped))
 
 

@@ -9,7 +9,7 @@ from scipy import stats
 from .._base import Array
 from .._data.repeats import fingerprints, number_by_first
 
-_FEWEST_REAL, _FEWEST_MADE, _FEWEST_KEPT = 10, 30, 50
+_FEWEST_REAL, _FEWEST_FOR_SMOTE, _FEWEST_MADE, _FEWEST_KEPT = 10, 6, 30, 50
 _MOST_DECIMALS, _FEWEST_REPEATS = 4, 5
 # A split after oversampling may have taken the outermost real rows away.
 _FEW_OUTSIDE = 0.1
@@ -23,10 +23,10 @@ _MEDIAN_SQUARE_OF_A_NORMAL = 0.455
 def before_appended(X: Array, members: Array, sizes: Array) -> Array | None:
     """The rows of a class before a long last run, which brings it to the largest size and never leaves their range."""
     starts = np.flatnonzero(np.diff(members) > 1) + 1
-    if len(members) < sizes.max() or np.sum(sizes == len(members)) < 2 or len(starts) < _FEWEST_REAL / 2:
+    if len(members) < sizes.max() or np.sum(sizes == len(members)) < 2 or len(starts) < _FEWEST_FOR_SMOTE / 2:
         return None
     n_real = starts[-1]
-    if n_real < _FEWEST_REAL or len(members) - n_real < max(_FEWEST_MADE, n_real / 2):
+    if n_real < _FEWEST_FOR_SMOTE or len(members) - n_real < max(_FEWEST_MADE, n_real / 2):
         return None
     earlier, appended = X[members[:n_real]], X[members[n_real:]]
     is_inside = np.all((appended >= earlier.min(axis=0)) & (appended <= earlier.max(axis=0)))

@@ -204,6 +204,7 @@ def _grouped(features: Array, targets: Targets, class_weights: Array | None, sha
     if not has_say.all():
         features, sketch, targets = features[has_say], sketch[has_say], targets.take(has_say)
     repeats = Repeats.of(fingerprints(sketch), targets)
+    repeats.on_a_grid = len(np.unique(sketch[:, 0])) < len(repeats.rows) / 4
     sketch = sketch[repeats.rows] - np.median(sketch[repeats.rows], axis=0)
     spreads = np.abs(sketch).mean(axis=0)
     groups = Groups.of(repeats, (sketch / np.where(spreads > 0, spreads, 1)).astype(np.float32, order="C"), 1)

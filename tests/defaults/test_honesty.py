@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from problems import problem, raw_table
+from scipy import sparse
 from sklearn.datasets import load_digits
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import log_loss
@@ -61,6 +62,13 @@ def test_repeated_rows_do_not_make_it_sure(rng, settings, copies, noise):
     X, y = blobs(rng, 200)
     X = np.repeat(X, copies, axis=0) + noise * rng.normal(size=(200 * copies, 10))
     assert excess_loss(rng, DissimilarityClassifier(**settings), X, np.repeat(y, copies)) < 0.06
+
+
+@each_setting
+@pytest.mark.parametrize("n_draws", [1000, 3000])
+def test_nor_does_a_bootstrap(rng, settings, n_draws):
+    (X, y), rows = blobs(rng, 200), rng.integers(200, size=n_draws)
+    assert excess_loss(rng, DissimilarityClassifier(**settings), X[rows], y[rows]) < 0.06
 
 
 @each_setting
@@ -266,6 +274,11 @@ def test_smotenc_beside_categories_of_many_levels(rng):
     assert log_loss(labels, DissimilarityClassifier().fit(X, y).predict_proba(new)) < 0.55
 
 
+def test_smote_from_a_handful_of_rows(rng):
+    X, y = (10 * blobs(rng, 500)[0][:, :3]).astype(int), (np.arange(500) % 70 == 5).astype(int)
+    assert n_trusted(*oversampled("SMOTE", X, y, shuffled=False)) == 500
+
+
 def test_smote_to_half_the_largest_size(rng):
     X, y = blobs(rng, 1500, share=0.05)
     smote = pytest.importorskip("imblearn.over_sampling").SMOTE(sampling_strategy=0.5, random_state=0)
@@ -317,6 +330,13 @@ def test_smote_is_seen_through_columns_that_it_rounds(rng):
         )
         < 0.6
     )
+
+
+def test_common_flags_are_not_drowned_by_many_rare_ones(rng):
+    y = np.arange(6000) % 2
+    X = sparse.csr_array(np.hstack([rng.random((6000, 12)) < 0.3 + 0.15 * y[:, None], rng.random((6000, 600)) < 0.01]))
+    narrow, wide = (DissimilarityClassifier().fit(A[:3000], y[:3000]).score(A[3000:], y[3000:]) for A in (X[:, :12], X))
+    assert wide > narrow - 0.02
 
 
 def test_repeated_strings_with_random_labels(rng):
