@@ -132,5 +132,5 @@ PARTS = {"smote": after_smote, "real": real_classes}
 
 
 if __name__ == "__main__":
-    seed = {"--seed": {"type": int, "default": 10, "help": "for the choice of columns and rows"}}
+    seed = {"--seed": {"type": int, "default": 11, "help": "for the choice of columns and rows"}}
     run_parts(__doc__, PARTS, "accuracy.md", data="a folder with tables/", own_options=seed)

@@ -27,8 +27,8 @@ _STILL_CROWDED = 1.3
 _THINNED, _PEELED_THINNED = (0.85, 70), (1.0, 24)
 # Crowds mislead if so many near rows lack a row's label less often than so many farther ones, by this log ratio.
 _NEAR, _FAR, _PURER = 4, 64, 0.17
-# In fewer rows, crowding is mostly noise.
-_FEWEST_SUSPECT = 100
+# In fewer rows, real classes often crowd by chance.
+_FEWEST_SUSPECT = 300
 # Gaps under this share of a usual one count alike, so that equal rows do not decide.
 _LEAST_GAP, _JITTER = 0.05, 1e-5
 # Where this share of a peer's rows is distinct, equal rows are copies, and not an effect of coarse columns.
