@@ -122,7 +122,12 @@ def points_lost(given, new):
 def real_classes(options):
     results = pd.DataFrame([(kind, points_lost(given, new)) for _, kind, given, _, new in every_case(options, REAL)])
     rows = [
-        [kind, len(lost), lost.count(), f"{lost.mean():.1f}", f"{lost.max():.1f}"]
+        [
+            kind,
+            len(lost),
+            lost.count(),
+            *(f"{points:.1f}" if lost.count() else "" for points in (lost.mean(), lost.max())),
+        ]
         for kind, lost in results.groupby(0, sort=False)[1]
     ]
     return table(["", "Cases", "With a sign", "Points of accuracy lost on those", "At most"], rows), []
